@@ -1,0 +1,15 @@
+"""The one exception that users see as a message and not as a traceback."""
+
+import difflib
+from collections.abc import Collection
+
+
+class ReplicationError(Exception):
+    """A fault in the input or the surroundings, described in one line that names its place."""
+
+
+def unknown(kind: str, name: str, known: Collection[str]) -> ReplicationError:
+    """The error for a name that is not among those `known`, with the nearest if one is near."""
+    close = difflib.get_close_matches(name, known, n=1)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(sorted(known))}"
+    return ReplicationError(f"unknown {kind} {name!r}: {advice}")

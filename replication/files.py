@@ -1,0 +1,96 @@
+"""Where files live, and how they are written."""
+
+import csv
+import io
+import os
+import re
+import tempfile
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+from replication.errors import ReplicationError
+
+_FORMULA = re.compile(r"'*[=+@\t\r-](?![0-9.]+$)")
+
+
+def cache_folder() -> Path:
+    """The folder for everything that can be computed or fetched again."""
+    return Path(os.environ.get("REPLICATION_CACHE") or platformdirs.user_cache_path("replication"))
+
+
+def experiments_folder() -> Path:
+    """The shipped experiment files: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return (
+        package / "experiments"
+        if (package / "experiments").is_dir()
+        else (package.parent / "experiments")
+    )
+
+
+def read_bytes(path: Path, *, limit: int) -> bytes:
+    """The content of a user's file, which may hold at most `limit` bytes."""
+    try:
+        if path.stat().st_size > limit:
+            raise ReplicationError(f"{path}: larger than the limit of {limit // 2**20} MiB")
+        if not path.is_file():
+            raise ReplicationError(f"{path}: not a file")
+        return path.read_bytes()
+    except OSError as error:
+        raise ReplicationError(f"{path}: cannot read: {error.strerror}") from None
+
+
+def read_text(path: Path, *, limit: int) -> str:
+    """A user's text file, in whatever encoding and line endings it was saved with."""
+    import charset_normalizer
+
+    decoded = charset_normalizer.from_bytes(read_bytes(path, limit=limit)).best()
+    if decoded is None:
+        raise ReplicationError(f"{path}: not a text file")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def csv_rows(text: str) -> list[list[str]]:
+    """The inverse of `csv_text`."""
+    return [
+        [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in row]
+        for row in csv.reader(io.StringIO(text))
+    ]
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Write the whole of `content` or leave `path` as it was. Text becomes UTF-8."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ReplicationError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def require_writable(folder: Path) -> None:
+    """Fail now, and not after an hour's work, if nothing can be written into `folder`."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise ReplicationError(f"{folder}: cannot write to this folder: {error.strerror}") from None

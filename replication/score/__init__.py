@@ -1,0 +1,1 @@
+"""Scores: frozen records, MusicXML and MIDI, repeats and transposition."""

@@ -1,0 +1,115 @@
+"""The frozen records that a score is made of. Times are whole ticks; see `Score.resolution`."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from replication.score.pitch import Key, Pitch
+
+QUARTER = 192
+"""Ticks in a quarter note, as in Table 1 of Lichtenwalter et al. (2009)."""
+
+SATB = ("soprano", "alto", "tenor", "bass")
+
+Sign = Literal["segno", "coda", "to-coda", "fine", "da-capo", "dal-segno"]
+"""`segno` and `coda` stand at the start of their bar, and the others at its end."""
+
+
+class Meter(NamedTuple):
+    beats: int
+    beat_type: int
+
+    def bar_length(self, resolution: int = QUARTER) -> int:
+        return 4 * resolution * self.beats // self.beat_type
+
+    def __str__(self) -> str:
+        return f"{self.beats}/{self.beat_type}"
+
+
+class Note(NamedTuple):
+    """A written note, or a rest if `pitch` is None. `tied` holds it over into the next note."""
+
+    onset: int
+    duration: int
+    pitch: Pitch | None
+    tied: bool = False
+    fermata: bool = False
+    written: bool = True
+    """False for a rest that only fills a gap in its voice."""
+
+    @property
+    def end(self) -> int:
+        return self.onset + self.duration
+
+
+class Bar(NamedTuple):
+    """What lies between two bar lines, which may be less than its meter holds.
+
+    `offset` is where it starts within a full bar: above zero for a pickup and for the second
+    half of a bar split at a repeat sign. `number` is a label, and need not be unique.
+    """
+
+    number: str
+    onset: int
+    duration: int
+    meter: Meter | None
+    key: Key | None = None
+    offset: int = 0
+    opens_repeat: bool = False
+    times: int = 0
+    """How often the passage is played if a repeat sign closes this bar; otherwise 0."""
+    endings: tuple[int, ...] = ()
+    """The passes on which the bar is played, if it stands under an ending bracket."""
+    signs: frozenset[Sign] = frozenset()
+
+    @property
+    def end(self) -> int:
+        return self.onset + self.duration
+
+
+@dataclass(frozen=True)
+class Voice:
+    """One line of music. Its notes and rests fill every bar, and none crosses a bar line."""
+
+    name: str
+    notes: tuple[Note, ...]
+    staff: int = field(default=0, compare=False)
+    """Layout and not music: which staff of the score held it, counted from the top."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """Voices from the top down, and the bars that they share.
+
+    `resolution` is the ticks in a quarter note: `QUARTER`, or the least multiple of it that
+    keeps every duration exact.
+    """
+
+    title: str
+    voices: tuple[Voice, ...]
+    bars: tuple[Bar, ...]
+    resolution: int = QUARTER
+
+    @property
+    def key(self) -> Key | None:
+        """The opening key."""
+        return self.bars[0].key if self.bars else None
+
+    @cached_property
+    def _bar_onsets(self) -> list[int]:
+        return [bar.onset for bar in self.bars]
+
+    def bar_index(self, tick: int) -> int:
+        """The place in `bars` of the bar that holds this moment."""
+        return bisect_right(self._bar_onsets, tick) - 1
+
+    def notes_by_bar(self, voice: Voice) -> list[list[Note]]:
+        grouped: list[list[Note]] = [[] for _ in self.bars]
+        for note in voice.notes:
+            grouped[self.bar_index(note.onset)].append(note)
+        return grouped
+
+    def quarters(self, ticks: int) -> Fraction:
+        return Fraction(ticks, self.resolution)

@@ -1,0 +1,74 @@
+"""From a file's bytes to the root element of its MusicXML, zipped or not."""
+
+import io
+import zipfile
+import zlib
+
+from lxml import etree
+
+from replication.errors import ReplicationError
+
+Element = etree._Element
+
+MAX_BYTES = 32 * 2**20
+"""The limit on a score file, and on the XML inside a zipped one."""
+
+_CONTAINER = "META-INF/container.xml"
+
+
+def parse_document(content: bytes) -> Element:
+    """The root element. The content tells a zip, since extensions often lie."""
+    root = _parse_xml(_unzip(content) if content.startswith(b"PK") else content)
+    if root.tag not in {"score-partwise", "score-timewise"}:
+        raise ReplicationError(f"not a MusicXML score: its root element is <{root.tag}>")
+    return root
+
+
+def measures_by_part(root: Element) -> list[tuple[str, list[tuple[str, Element]]]]:
+    """Each part's id, with the number and content of its measures, from either nesting."""
+    if root.tag == "score-partwise":
+        return [
+            (part.get("id", ""), [(bar.get("number", ""), bar) for bar in part.iterfind("measure")])
+            for part in root.iterfind("part")
+        ]
+    parts: dict[str, list[tuple[str, Element]]] = {}
+    for bar in root.iterfind("measure"):
+        for part in bar.iterfind("part"):
+            parts.setdefault(part.get("id", ""), []).append((bar.get("number", ""), part))
+    return list(parts.items())
+
+
+def _parse_xml(content: bytes) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        raise ReplicationError(f"not well-formed XML: {error.msg}") from None
+
+
+def _unzip(content: bytes) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            rootfile = _parse_xml(_member(archive, _CONTAINER)).find(".//{*}rootfile")
+            if rootfile is None:
+                raise ReplicationError(f"{_CONTAINER} names no score")
+            return _member(archive, rootfile.get("full-path", ""))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise ReplicationError(f"a damaged zip archive: {error}") from None
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    if name not in archive.namelist():
+        raise ReplicationError(f"the zip archive holds no {name!r}")
+    with archive.open(name) as member:
+        content = member.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise ReplicationError(f"unzips to more than the limit of {MAX_BYTES // 2**20} MiB")
+    return content

@@ -1,0 +1,128 @@
+"""From MusicXML to a `Score`: lining the parts up bar by bar."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+
+from replication.errors import ReplicationError
+from replication.score.lines import Stroke, by_staff, filled, separate
+from replication.score.model import QUARTER, Bar, Meter, Score, Voice
+from replication.score.musicxml.document import Element, measures_by_part, parse_document
+from replication.score.musicxml.part import Measure, PartReader
+from replication.score.musicxml.values import Clock
+from replication.score.pitch import Key
+from replication.score.texture import name_voices
+
+
+def read_musicxml(content: bytes) -> Score:
+    """The score as written, at sounding pitch. Grace, cue and unpitched notes are left out."""
+    root = parse_document(content)
+    clock = Clock(QUARTER)
+    score = _read(root, clock)
+    # Rare tuplets and odd divisions are finer than 192 ticks, which shows only in the reading.
+    return score if clock.needed == QUARTER else _read(root, Clock(clock.needed))
+
+
+def _read(root: Element, clock: Clock) -> Score:
+    names = {
+        entry.get("id"): _words(entry.findtext("part-name"))
+        for entry in root.iterfind("part-list/score-part")
+    }
+    parts = [
+        (names.get(part) or f"part {place}", measures)
+        for place, (part, measures) in enumerate(measures_by_part(root), start=1)
+    ]
+    if not parts:
+        raise ReplicationError("the score has no <part>")
+    read = [_read_part(name, measures, clock) for name, measures in parts]
+    for (name, _), measures in zip(parts, read, strict=True):
+        if len(measures) != len(read[0]):
+            raise ReplicationError(
+                f"{name} has {len(measures)} bars, but {parts[0][0]} has {len(read[0])}"
+            )
+    bars = _bars(list(zip(*read, strict=True)), clock)
+
+    voices: list[Voice] = []
+    for (name, _), measures in zip(parts, read, strict=True):
+        for strokes in by_staff(_placed(measures, bars)):
+            staff = voices[-1].staff + 1 if voices else 0
+            voices += [Voice(name, filled(line, bars), staff) for line in separate(strokes)]
+    title = _words(root.findtext("work/work-title")) or _words(root.findtext("movement-title"))
+    return Score(title, name_voices(voices), tuple(bars), clock.resolution)
+
+
+def _words(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+def _read_part(name: str, measures: Sequence[tuple[str, Element]], clock: Clock) -> list[Measure]:
+    reader = PartReader(clock)
+    for number, content in measures:
+        try:
+            reader.read(number, content)
+        except ReplicationError as error:
+            raise ReplicationError(f"{name}, bar {number}: {error}") from None
+    return reader.measures
+
+
+def _placed(measures: Sequence[Measure], bars: Sequence[Bar]) -> list[Stroke]:
+    """A part's strokes in the time of the piece. Only a whole-bar rest can need shortening."""
+    return [
+        Stroke(bar.onset + stroke.onset, min(stroke.duration, bar.duration), *stroke[2:])
+        for measure, bar in zip(measures, bars, strict=True)
+        for stroke in measure.strokes
+    ]
+
+
+def _bars(columns: Sequence[Sequence[Measure]], clock: Clock) -> list[Bar]:
+    bars: list[Bar] = []
+    full_lengths: dict[Meter | None, int] = {None: 0}
+    for index, column in enumerate(columns):
+        meter = next((measure.meter for measure in column if measure.meter), None)
+        if meter and meter not in full_lengths:
+            full_lengths[meter] = clock.ticks(Fraction(4 * meter.beats, meter.beat_type))
+        full = full_lengths[meter]
+        duration = _duration(column, full, is_last=index == len(columns) - 1)
+        # Length tells a pickup, and the second half of a split bar; `implicit` is often unset.
+        before = bars[-1].offset + bars[-1].duration if bars else full - duration
+        bars.append(
+            Bar(
+                number=column[0].number,
+                onset=bars[-1].end if bars else 0,
+                duration=duration,
+                meter=meter,
+                key=_key(column),
+                offset=before if 0 < before == full - duration else 0,
+                opens_repeat=any(measure.opens_repeat for measure in column),
+                times=max(measure.times for measure in column),
+                endings=next((measure.endings for measure in column if measure.endings), ()),
+                signs=frozenset().union(*(measure.signs for measure in column)),
+            )
+        )
+    return bars
+
+
+def _duration(column: Sequence[Measure], full: int, *, is_last: bool) -> int:
+    """The longest content of any part. A whole-bar rest may say "whole" in any meter or pickup."""
+    content = whole_rests = 0
+    for measure in column:
+        strokes = measure.strokes
+        for place, stroke in enumerate(strokes):
+            end = stroke.onset + stroke.duration
+            goes_on = place + 1 < len(strokes) and strokes[place + 1].onset > 0
+            if stroke.pitch is None and stroke.onset == 0 and not goes_on:
+                whole_rests = max(whole_rests, end)
+            elif end > content:
+                content = end
+    # A <forward> that pads out the last bar is not a rest.
+    if not (is_last and content):
+        content = max(content, *(measure.reach for measure in column))
+    return content or min(whole_rests or full, full or whole_rests)
+
+
+def _key(column: Sequence[Measure]) -> Key | None:
+    """The top part's key. If the signatures disagree, their majority, with the mode unknown."""
+    keys = [measure.key for measure in column if measure.key]
+    if all(key.fifths == keys[0].fifths for key in keys):
+        return keys[0] if keys else None
+    return Key(Counter(key.fifths for key in keys).most_common(1)[0][0])

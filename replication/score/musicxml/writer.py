@@ -1,0 +1,164 @@
+"""From a `Score` to MusicXML 4.0, in open score."""
+
+from fractions import Fraction
+from functools import cache
+
+from lxml import etree
+from lxml.builder import E
+
+from replication.score.lines import height
+from replication.score.model import SATB, Bar, Note, Score, Sign, Voice
+from replication.score.musicxml.document import Element
+from replication.score.musicxml.values import SOUND_ATTRIBUTES
+from replication.score.pitch import Key
+
+# Finale refuses a file with no DOCTYPE.
+_DOCTYPE = (
+    '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" '
+    '"http://www.musicxml.org/dtds/partwise.dtd">'
+)
+_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th")
+_ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
+_TUPLETS = ((1, 1), (3, 2), (5, 4), (7, 4))
+
+
+def write_musicxml(score: Score) -> bytes:
+    """A file that reads back as the same score. Equal scores give equal bytes."""
+    root = E("score-partwise", version="4.0")
+    if score.title:
+        root.append(E.work(E("work-title", score.title)))
+    part_list = etree.SubElement(root, "part-list")
+    for place, voice in enumerate(score.voices, start=1):
+        name = voice.name.title() if voice.name in SATB else voice.name
+        part_list.append(E("score-part", E("part-name", name), id=f"P{place}"))
+        root.append(E.part(*_measures(score, voice), id=f"P{place}"))
+    return etree.tostring(
+        root, encoding="UTF-8", xml_declaration=True, doctype=_DOCTYPE, pretty_print=True
+    )
+
+
+def _measures(score: Score, voice: Voice) -> list[Element]:
+    measures = []
+    previous: Note | None = None
+    for index, (bar, notes) in enumerate(zip(score.bars, score.notes_by_bar(voice), strict=True)):
+        before = score.bars[index - 1] if index else None
+        after = score.bars[index + 1] if index + 1 < len(score.bars) else None
+        measure = E.measure(number=bar.number, **({"implicit": "yes"} if bar.offset else {}))
+        # An empty <attributes> or <barline> says nothing.
+        opening = (_left_barline(bar, before), _attributes(bar, before, voice, score.resolution))
+        measure.extend(element for element in opening if len(element))
+        measure.extend(_sign(sign) for sign in sorted(bar.signs & {"segno", "coda"}))
+        shown: dict[tuple[str, int], int] = {}
+        for note in notes:
+            held = previous is not None and previous.tied and previous.pitch == note.pitch
+            accidental = None if held else _accidental(note, bar.key, shown)
+            measure.append(_note(note, score.quarters(note.duration), accidental, held=held))
+            previous = note
+        measure.extend(_sign(sign) for sign in sorted(bar.signs - {"segno", "coda"}))
+        if len(closing := _right_barline(bar, after)):
+            measure.append(closing)
+        measures.append(measure)
+    return measures
+
+
+def _attributes(bar: Bar, before: Bar | None, voice: Voice, resolution: int) -> Element:
+    attributes = E.attributes()
+    if before is None:
+        attributes.append(E.divisions(str(resolution)))
+    if bar.key != (before and before.key):
+        mode = [E.mode(bar.key.mode)] if bar.key and bar.key.mode else []
+        attributes.append(E.key(E.fifths(str(bar.key.fifths)), *mode) if bar.key else E.key())
+    if bar.meter != (before and before.meter):
+        attributes.append(
+            E.time(E.beats(str(bar.meter.beats)), E("beat-type", str(bar.meter.beat_type)))
+            if bar.meter
+            else E.time(E("senza-misura"))
+        )
+    if before is None:
+        attributes.append(_clef(voice))
+    return attributes
+
+
+def _clef(voice: Voice) -> Element:
+    if voice.name == "tenor":
+        return E.clef(E.sign("G"), E.line("2"), E("clef-octave-change", "-1"))
+    if voice.name == "bass" or 0 < height(voice.notes) < 58:
+        return E.clef(E.sign("F"), E.line("4"))
+    return E.clef(E.sign("G"), E.line("2"))
+
+
+def _ending(bar: Bar, kind: str) -> Element:
+    return E.ending(number=", ".join(map(str, bar.endings)), type=kind)
+
+
+def _left_barline(bar: Bar, before: Bar | None) -> Element:
+    barline = E.barline(location="left")
+    if bar.endings and (before is None or before.endings != bar.endings or before.times):
+        barline.append(_ending(bar, "start"))
+    if bar.opens_repeat:
+        barline.append(E.repeat(direction="forward"))
+    return barline
+
+
+def _right_barline(bar: Bar, after: Bar | None) -> Element:
+    barline = E.barline(location="right")
+    if bar.times or after is None:
+        barline.append(E("bar-style", "light-heavy"))
+    if bar.endings and (after is None or after.endings != bar.endings or bar.times):
+        barline.append(_ending(bar, "stop" if bar.times else "discontinue"))
+    if bar.times:
+        barline.append(E.repeat(direction="backward", times=str(bar.times)))
+    return barline
+
+
+def _sign(sign: Sign) -> Element:
+    printed = E(sign) if sign in {"segno", "coda"} else E.words(sign.replace("-", " ").title())
+    return E.direction(E("direction-type", printed), E.sound({SOUND_ATTRIBUTES[sign]: "yes"}))
+
+
+def _accidental(note: Note, key: Key | None, shown: dict[tuple[str, int], int]) -> str | None:
+    """The sign to print, given the signature and those already `shown` in this bar."""
+    if note.pitch is None:
+        return None
+    step, alter, octave = note.pitch
+    natural = note.pitch.fifths - 7 * alter
+    in_force = shown.get((step, octave), ((key.fifths if key else 0) + 5 - natural) // 7)
+    shown[step, octave] = alter
+    return None if alter == in_force else _ACCIDENTALS.get(alter)
+
+
+@cache
+def _shape(quarters: Fraction) -> tuple[str, int, tuple[int, int]] | None:
+    """The note value, dots and tuplet ratio of a length, if one note can show it."""
+    for actual, normal in _TUPLETS:
+        for halvings, name in enumerate(_TYPES):
+            for dots in range(3):
+                plain = Fraction(16, 2**halvings) * (2 - Fraction(1, 2**dots))
+                if plain * normal / actual == quarters:
+                    return name, dots, (actual, normal)
+    return None
+
+
+def _note(note: Note, quarters: Fraction, accidental: str | None, *, held: bool) -> Element:
+    element = E.note({} if note.written else {"print-object": "no"})
+    if note.pitch:
+        step, alter, octave = note.pitch
+        altered = [E.alter(str(alter))] if alter else []
+        element.append(E.pitch(E.step(step), *altered, E.octave(str(octave))))
+    else:
+        element.append(E.rest())
+    element.append(E.duration(str(note.duration)))
+    ties = ["stop"] * held + ["start"] * note.tied
+    element.extend(E.tie(type=kind) for kind in ties)
+    name, dots, (actual, normal) = _shape(quarters) or ("", 0, (1, 1))
+    if name:
+        element.extend([E.type(name), *(E.dot() for _ in range(dots))])
+    if accidental:
+        element.append(E.accidental(accidental))
+    if actual != normal:
+        ratio = (E("actual-notes", str(actual)), E("normal-notes", str(normal)))
+        element.append(E("time-modification", *ratio))
+    marks = [E.tied(type=kind) for kind in ties] + [E.fermata()] * note.fermata
+    if marks:
+        element.append(E.notations(*marks))
+    return element

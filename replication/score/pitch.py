@@ -1,0 +1,83 @@
+"""Spelled pitches and keys, both measured along the line of fifths."""
+
+import re
+from typing import Literal, NamedTuple
+
+Mode = Literal["major", "minor"]
+MODES: tuple[Mode, ...] = ("major", "minor")
+
+STEPS = "CDEFGAB"
+_SEMITONES = dict(zip(STEPS, (0, 2, 4, 5, 7, 9, 11), strict=True))
+_BY_FIFTHS = "FCGDAEB"
+
+
+def note_name(fifths: int) -> str:
+    """The name of the pitch class that many fifths above C: 6 is F#, -2 is Bb."""
+    alter, place = divmod(fifths + 1, 7)
+    return _BY_FIFTHS[place] + "#" * alter + "b" * -alter
+
+
+class Interval(NamedTuple):
+    """A spelled interval: a major second up is 2 fifths and 2 semitones."""
+
+    fifths: int
+    semitones: int
+
+
+class Pitch(NamedTuple):
+    """A spelled pitch. Middle C is `Pitch("C", 0, 4)`."""
+
+    step: str
+    alter: int
+    octave: int
+
+    @classmethod
+    def parse(cls, name: str) -> "Pitch":
+        """The inverse of `str`: F#4, Bb3."""
+        match = re.fullmatch(r"([A-G])(#*|b*)(-?\d+)", name)
+        if match is None:
+            raise ValueError(f"{name!r} is not a pitch such as F#4 or Bb3")
+        step, signs, octave = match.groups()
+        return cls(step, signs.count("#") - signs.count("b"), int(octave))
+
+    @classmethod
+    def spell(cls, midi: int, fifths: int) -> "Pitch":
+        """The key `midi` under the name that lies `fifths` fifths above C."""
+        alter, place = divmod(fifths + 1, 7)
+        step = _BY_FIFTHS[place]
+        return cls(step, alter, (midi - alter - _SEMITONES[step]) // 12 - 1)
+
+    @property
+    def midi(self) -> int:
+        return 12 * (self.octave + 1) + _SEMITONES[self.step] + self.alter
+
+    @property
+    def fifths(self) -> int:
+        """How many fifths above C this spelling lies, whatever the octave."""
+        return _BY_FIFTHS.index(self.step) - 1 + 7 * self.alter
+
+    def transposed(self, interval: Interval) -> "Pitch":
+        return Pitch.spell(self.midi + interval.semitones, self.fifths + interval.fifths)
+
+    def __str__(self) -> str:
+        return f"{note_name(self.fifths)}{self.octave}"
+
+
+class Key(NamedTuple):
+    """A key signature in sharps (flats are negative), and the mode if it is known."""
+
+    fifths: int
+    mode: Mode | None = None
+
+    @classmethod
+    def on(cls, tonic: int, mode: Mode) -> "Key":
+        """The key whose tonic lies `tonic` fifths above C."""
+        return cls(tonic - 3 if mode == "minor" else tonic, mode)
+
+    @property
+    def tonic(self) -> int:
+        """The tonic, in fifths above C."""
+        return self.fifths + 3 if self.mode == "minor" else self.fifths
+
+    def __str__(self) -> str:
+        return f"{note_name(self.tonic)} {self.mode}" if self.mode else f"{self.fifths:+} sharps"

@@ -1,0 +1,83 @@
+"""Finding soprano, alto, tenor and bass in open or closed score."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from replication.errors import ReplicationError
+from replication.score.lines import height
+from replication.score.model import SATB, Note, Score, Voice
+
+_NAME_STARTS = ("sop", "alt", "ten", "bas")
+
+_STRAY_SHARE = 0.25
+"""A line that sounds for less than this share of its staff's fullest line is an odd extra note."""
+
+
+def _sounding_time(voice: Voice) -> int:
+    return sum(note.duration for note in voice.notes if note.pitch)
+
+
+def _main_lines(voices: Sequence[Voice]) -> list[int]:
+    """The places of the lines that carry the music: no empty staves, and no stray notes."""
+    times = [_sounding_time(voice) for voice in voices]
+    fullest: dict[int, int] = {}
+    for voice, time in zip(voices, times, strict=True):
+        fullest[voice.staff] = max(time, fullest.get(voice.staff, 0))
+    return [
+        place
+        for place, voice in enumerate(voices)
+        if times[place] > _STRAY_SHARE * fullest[voice.staff]
+    ]
+
+
+def _top_down(voices: Sequence[Voice], places: Sequence[int]) -> list[int]:
+    """By name if the four names tell; otherwise staff by staff, by how high each lies."""
+    starts = [voices[place].name.lower()[:3] for place in places]
+    if set(starts) == set(_NAME_STARTS):
+        return [places[starts.index(start)] for start in _NAME_STARTS]
+    staves = [list(group) for _, group in groupby(places, key=lambda place: voices[place].staff)]
+    staves.sort(key=lambda staff: -height(voices[staff[0]].notes))
+    return [place for staff in staves for place in staff]
+
+
+def name_voices(voices: Sequence[Voice]) -> tuple[Voice, ...]:
+    """Name four main lines soprano to bass and put them first; number any other shared names."""
+    main = _main_lines(voices)
+    four = _top_down(voices, main) if len(main) == len(SATB) else []
+    named = [replace(voices[place], name=name) for place, name in zip(four, SATB, strict=False)]
+    others = [voice for place, voice in enumerate(voices) if place not in four]
+    shared = Counter(voice.name for voice in [*named, *others])
+    numbers: Counter[str] = Counter()
+    for voice in others:
+        numbers[voice.name] += 1
+        is_shared = shared[voice.name] > 1
+        named.append(
+            replace(voice, name=f"{voice.name} {numbers[voice.name]}") if is_shared else voice
+        )
+    return tuple(named)
+
+
+def four_parts(score: Score) -> Score:
+    """Soprano, alto, tenor and bass alone, with the unisons of a shared staff in both voices."""
+    voices = score.voices[: len(SATB)]
+    if tuple(voice.name for voice in voices) != SATB:
+        count = len(_main_lines(score.voices))
+        raise ReplicationError(f"has {count} voice{'' if count == 1 else 's'}, not four")
+    return replace(score, voices=tuple(_with_unisons(voice, voices) for voice in voices))
+
+
+def _with_unisons(voice: Voice, voices: Sequence[Voice]) -> Voice:
+    """Where a voice has nothing written, not even a rest, it sings with its staff's other voice."""
+    mate = next((v for v in voices if v.staff == voice.staff and v is not voice), None)
+    if mate is None:
+        return voice
+    onsets = [note.onset for note in mate.notes]
+    notes: list[Note] = []
+    for note in voice.notes:
+        shared = mate.notes[bisect_left(onsets, note.onset) : bisect_left(onsets, note.end)]
+        fits = shared and shared[0].onset == note.onset and shared[-1].end == note.end
+        notes += shared if fits and not note.written else [note]
+    return replace(voice, notes=tuple(notes))
