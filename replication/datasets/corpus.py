@@ -1,0 +1,119 @@
+"""From a set of files to datasets, with an account of each file."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from replication.datasets import kinship
+from replication.datasets.dataset import Dataset
+from replication.datasets.keys import resolve_key
+from replication.datasets.reading import Reading
+from replication.datasets.sources import Source
+from replication.datasets.windows import collect
+from replication.errors import ReplicationError, unknown
+from replication.files import write_atomically
+from replication.score.io import read_score
+from replication.score.model import Score
+from replication.score.repeats import play_repeats
+from replication.score.texture import four_parts
+from replication.score.transposition import nearest_interval, transpose
+
+
+class Entry(NamedTuple):
+    """What became of a file: a line of `corpus.csv`."""
+
+    file: str
+    status: Literal["used", "skipped", "broken"]
+    key: str = ""
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    reading: Reading
+    checksum: str
+    entries: list[Entry]
+    datasets: dict[str, Dataset]
+    settings: dict[str, str]
+    """For each piece, the first file that holds the same setting."""
+    tune_traits: dict[str, kinship.Traits]
+
+    def dataset(self, name: str) -> Dataset:
+        if name not in self.datasets:
+            raise unknown("dataset", name, self.datasets)
+        return self.datasets[name]
+
+    def tunes(self) -> Mapping[str, str]:
+        """For each piece, the first file on the same hymn tune."""
+        pooled: dict[str, kinship.Traits] = {}
+        for piece, first in self.settings.items():
+            pooled[first] = pooled.get(first, frozenset()) | self.tune_traits[piece]
+        heads = kinship.families(pooled, kinship.SAME_TUNE)
+        return {piece: heads[first] for piece, first in self.settings.items()}
+
+    def write_arff(self, folder: Path) -> None:
+        for name, dataset in self.datasets.items():
+            write_atomically(folder / f"{name}.arff", dataset.arff)
+
+
+def checksum(sources: Sequence[Source]) -> str:
+    listing = "".join(f"{source.sha256}  {source.name}\n" for source in sources)
+    return hashlib.sha256(listing.encode(errors="replace")).hexdigest()
+
+
+def build_corpus(sources: Sequence[Source], reading: Reading) -> Corpus:
+    """Read the scores one at a time, move each to C major or A minor, and slide the windows."""
+    entries: list[Entry] = []
+    traits: dict[str, tuple[kinship.Traits, kinship.Traits]] = {}
+
+    def prepared() -> Iterator[tuple[str, Score, str]]:
+        for source in sources:
+            entry, score = _admit(source, reading)
+            entries.append(entry)
+            if score:
+                traits[source.name] = kinship.traits(score)
+                key, _ = resolve_key(score)
+                mode = "pooled" if reading.modes == "pooled" else str(key.mode)
+                yield source.name, transpose(score, nearest_interval(-key.fifths)), mode
+
+    datasets = collect(prepared(), window=reading.window, tied_as_one=reading.ties == "merged")
+    if not datasets:
+        raise ReplicationError(
+            f"{reading.folder}: no four-part score could be used ({entries[0].file}: "
+            f"{entries[0].remark})"
+        )
+    settings = kinship.families(
+        {piece: setting for piece, (setting, _) in traits.items()}, kinship.SAME_SETTING
+    )
+    return Corpus(
+        reading,
+        checksum(sources),
+        [_noting_twin(entry, settings.get(entry.file, entry.file)) for entry in entries],
+        datasets,
+        settings,
+        {piece: tune for piece, (_, tune) in traits.items()},
+    )
+
+
+def _admit(source: Source, reading: Reading) -> tuple[Entry, Score | None]:
+    status: Literal["skipped", "broken"] = "broken"
+    try:
+        score = read_score(source.path)
+        if reading.repeats == "played":
+            score = play_repeats(score)
+        status = "skipped"
+        score = four_parts(score)
+    except ReplicationError as error:
+        return Entry(source.name, status, remark=str(error).removeprefix(f"{source.path}: ")), None
+    key, inferred = resolve_key(score)
+    return Entry(source.name, "used", str(key), "key inferred" if inferred else ""), score
+
+
+def _noting_twin(entry: Entry, first: str) -> Entry:
+    if first == entry.file:
+        return entry
+    return entry._replace(
+        remark="; ".join(filter(None, [entry.remark, f"same setting as {first}"]))
+    )

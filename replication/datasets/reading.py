@@ -1,0 +1,31 @@
+"""The choices that the paper leaves open and that shape the datasets."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_WINDOW = 64
+
+
+class Settings(BaseModel):
+    """A part of an experiment file. A misspelt key is an error, never ignored."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Reading(Settings):
+    """One reading of the paper. The defaults are the one that fits its figures best."""
+
+    selection: Literal["up-to-bwv-244", "all"] = "up-to-bwv-244"
+    folder: Path | None = None
+    """The user's own scores, in place of the selection."""
+    repeats: Literal["played", "as-written"] = "played"
+    ties: Literal["separate", "merged"] = "separate"
+    window: Annotated[int, Field(ge=1, le=MAX_WINDOW, strict=True)] = 5
+    modes: Literal["separate", "pooled"] = "separate"
+
+    @property
+    def fits_paper(self) -> bool:
+        """Whether the published figures are about these datasets, however repeats and ties go."""
+        return self == Reading(repeats=self.repeats, ties=self.ties)

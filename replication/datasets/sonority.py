@@ -1,0 +1,76 @@
+"""Vertical sonorities, the paper's stand-in for chords (section 2.3, Tables 3 and 4)."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import count
+from math import isqrt, prod
+from typing import NamedTuple
+
+from replication.score.model import Score
+from replication.score.pitch import Pitch
+
+
+class Sonority(NamedTuple):
+    """A stretch of time in which the same spelled pitch classes sound."""
+
+    onset: int
+    duration: int
+    code: int
+
+
+@cache
+def _nth_prime(index: int) -> int:
+    if index == 0:
+        return 2
+    candidates = count(_nth_prime(index - 1) + 1)
+    return next(n for n in candidates if all(n % factor for factor in range(2, isqrt(n) + 1)))
+
+
+def prime(fifths: int) -> int:
+    """Table 4: C is 2; fifths above it take the even places among primes, fifths below the odd."""
+    return _nth_prime(2 * fifths if fifths >= 0 else -2 * fifths - 1)
+
+
+@cache
+def _pitch_prime(pitch: Pitch | None) -> int:
+    return prime(pitch.fifths) if pitch else 1
+
+
+def encode(pitches: Iterable[Pitch | None]) -> int:
+    """The product of one prime for each distinct spelled pitch class. Silence is 1."""
+    return prod(set(map(_pitch_prime, pitches)))
+
+
+def decode(code: int) -> list[int]:
+    """The pitch classes of a sonority, in fifths above C."""
+    found = []
+    for index in count():
+        if _nth_prime(index) > code:
+            break
+        if code % _nth_prime(index) == 0:
+            code //= _nth_prime(index)
+            found.append(-(index + 1) // 2 if index % 2 else index // 2)
+    return found
+
+
+def sonorities(score: Score) -> list[Sonority]:
+    """Cut the score at every onset in any voice, and merge equal neighbours."""
+    entries: dict[int, list[tuple[int, Pitch | None]]] = {}
+    for place, voice in enumerate(score.voices):
+        for note in voice.notes:
+            entries.setdefault(note.onset, []).append((place, note.pitch))
+    sounding: list[Pitch | None] = [None] * len(score.voices)
+    onsets: list[int] = []
+    codes: list[int] = []
+    for onset in sorted(entries):
+        for place, pitch in entries[onset]:
+            sounding[place] = pitch
+        code = encode(sounding)
+        if not codes or code != codes[-1]:
+            onsets.append(onset)
+            codes.append(code)
+    ends = [*onsets[1:], score.bars[-1].end]
+    return [
+        Sonority(onset, end - onset, code)
+        for onset, end, code in zip(onsets, ends, codes, strict=True)
+    ]

@@ -1,0 +1,79 @@
+"""Which files make up a corpus."""
+
+import csv
+import hashlib
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from replication.datasets.reading import Reading
+from replication.errors import ReplicationError
+from replication.files import experiments_folder, read_bytes
+from replication.score.io import SUFFIXES
+from replication.score.musicxml.document import MAX_BYTES
+
+LAST_BWV = 244
+
+
+class Source(NamedTuple):
+    name: str
+    path: Path
+    sha256: str
+    """Empty for a file that cannot be read."""
+
+
+def find_sources(reading: Reading) -> list[Source]:
+    return _in_folder(reading.folder) if reading.folder else chorales(reading.selection)
+
+
+def chorales(selection: str = "all") -> list[Source]:
+    """The manifest's chorales, checked, in the installed music21 (which is not imported)."""
+    package = find_spec("music21")
+    if package is None or package.origin is None:
+        raise ReplicationError("music21, which holds the chorales, is not installed")
+    folder = Path(package.origin).parent / "corpus" / "bach"
+    manifest = (experiments_folder() / "chorales.csv").read_text(encoding="ascii")
+    sources = [
+        Source(row["file"], folder / row["file"], row["sha256"])
+        for row in csv.DictReader(manifest.splitlines())
+        if selection == "all" or int(row["bwv"]) <= LAST_BWV
+    ]
+    for source in sources:
+        if _sha256(source.path) != source.sha256:
+            raise ReplicationError(
+                f"{source.path}: missing, or not the file in the manifest; reinstall music21"
+            )
+    return sources
+
+
+def _in_folder(folder: Path) -> list[Source]:
+    if not folder.is_dir():
+        raise ReplicationError(f"{folder}: not a folder")
+    names = [
+        path.relative_to(folder)
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SUFFIXES and not path.is_dir()
+    ]
+    # Hidden files and macOS resource forks carry score suffixes without being scores.
+    visible = [
+        name.as_posix()
+        for name in names
+        if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+    ]
+    if not visible:
+        raise ReplicationError(f"{folder}: holds no score ({', '.join(SUFFIXES)})")
+    visible.sort(key=_natural_order)
+    return [Source(name, folder / name, _sha256(folder / name)) for name in visible]
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    pieces = re.split(r"([0-9]+)", name)
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+
+
+def _sha256(path: Path) -> str:
+    try:
+        return hashlib.sha256(read_bytes(path, limit=MAX_BYTES)).hexdigest()
+    except ReplicationError:
+        return ""  # Reading the score will name the fault.

@@ -1,0 +1,71 @@
+"""The datasets' values in a musician's words."""
+
+from fractions import Fraction
+
+from replication.datasets import sonority
+from replication.datasets.features import REST, attribute_kind
+from replication.score.model import QUARTER
+from replication.score.pitch import STEPS, note_name
+
+_PARTS_OF_A_BEAT = {Fraction(0): "", Fraction(1, 4): "¼", Fraction(1, 2): "½", Fraction(3, 4): "¾"}
+_BARS = {
+    "pickup_first": "the pickup",
+    "first": "the first bar",
+    "middle": "an inner bar",
+    "last": "the last bar",
+}
+
+
+def _with_signs(name: str) -> str:
+    return name.replace("#", "♯").replace("b", "♭")
+
+
+def chord_words(code: int) -> str:
+    """1023 is B–D–F: the notes, stacked in thirds as tightly as they go."""
+    names = [note_name(fifths) for fifths in sonority.decode(code)]
+
+    def thirds_above(root: str, name: str) -> int:
+        return 4 * (STEPS.index(name[0]) - STEPS.index(root[0])) % 7
+
+    if not names:
+        return "silence"
+    root = min(names, key=lambda root: sum(thirds_above(root, name) for name in names))
+    return _with_signs("–".join(sorted(names, key=lambda name: thirds_above(root, name))))
+
+
+def beat_words(tick: float, beat_type: int) -> str:
+    """672 is beat 4½ when the beat is a quarter."""
+    beat, part = divmod(Fraction(tick * beat_type / (4 * QUARTER)).limit_denominator(192), 1)
+    return f"beat {beat + 1}{_PARTS_OF_A_BEAT.get(part, f' + {part}')}"
+
+
+def value_words(kind: str, label: str) -> str:
+    if kind == "chord":
+        return chord_words(int(label))
+    if kind == "pitch":
+        return "a rest" if label == REST else _with_signs(label)
+    if kind == "duration":
+        words = label.replace("dotted-", "dotted ").replace("triplet-", "triplet ")
+        if label[0].isdigit():
+            return words.replace("-", " ")
+        return f"{'an' if label == 'eighth' else 'a'} {words}"
+    return _BARS[label]
+
+
+def condition_words(attribute: str, operator: str, value: str, dataset: str) -> str:
+    """One test of a rule. The dataset's name tells the beat, and whose duration is meant."""
+    if attribute == "tick":
+        beat_type = dataset.split("-")[-2]
+        place = beat_words(float(value), int(beat_type) if beat_type.isdigit() else 4)
+        return f"the note starts on {place} or {'later' if operator == '>=' else 'earlier'}"
+    kind = attribute_kind(attribute)
+    noun = "chord" if kind == "chord" or dataset.startswith("chord") else "note"
+    words = value_words(kind, value)
+    if kind == "measure":
+        return f"this is {words}"
+    back = attribute.partition("-")[2]
+    if not back:
+        return f"the {noun} {'lasts' if kind == 'duration' else 'is'} {words}"
+    return (
+        f"the previous {noun} was {words}" if back == "1" else f"the {noun} {back} back was {words}"
+    )
