@@ -1,0 +1,34 @@
+"""Built corpora, kept so that a cached run need not read the scores again."""
+
+import hashlib
+import pickle
+import sys
+from functools import cache
+from pathlib import Path
+
+import replication
+from replication.datasets.corpus import Corpus, build_corpus, checksum
+from replication.datasets.reading import Reading
+from replication.datasets.sources import find_sources
+from replication.evaluation.cache import Cache, fingerprint
+
+
+@cache
+def _code_digest() -> str:
+    """Of the code that turns scores into datasets, so that an edit to it is never missed."""
+    root = Path(replication.__file__).parent
+    files = sorted([*root.glob("score/**/*.py"), *root.glob("datasets/*.py")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def load_corpus(reading: Reading, store: Cache) -> Corpus:
+    sources = find_sources(reading)
+    key = fingerprint("corpus", checksum(sources), repr(reading), _code_digest(), sys.version)
+    if (entry := store.get(key)) is not None:
+        found: Corpus = pickle.loads(entry)
+        return found
+    corpus = build_corpus(sources, reading)
+    for dataset in corpus.datasets.values():
+        _ = dataset.arff  # Once computed, it is stored with the dataset.
+    store.put(key, pickle.dumps(corpus))
+    return corpus

@@ -1,0 +1,96 @@
+"""Holding each claim against a run's results."""
+
+import math
+from collections.abc import Mapping
+from itertools import pairwise
+
+from replication.evaluation.claims import Claim, paper
+from replication.evaluation.quantities import NotMeasuredError, Quantities
+from replication.evaluation.records import ClaimRow
+from replication.evaluation.results import Results
+from replication.evaluation.statistics import LEVEL, estimate
+
+
+def judge_all(
+    results: Results, related: Mapping[str, Results], protocol: str = "paper"
+) -> list[ClaimRow]:
+    """`related` holds, by name, the other experiments that some claims need."""
+    known = {**related, results.provenance.experiment.name: results}
+    rows = []
+    for claim in paper().claims:
+        source = known.get(claim.experiment) if claim.experiment else results
+        if source is None:
+            rows.append(_untested(claim, f"needs the experiment {claim.experiment}"))
+        else:
+            rows.append(judge(claim, Quantities(source, protocol)))
+    return rows
+
+
+def judge(claim: Claim, quantities: Quantities) -> ClaimRow:
+    """A claim with several cases is reproduced only if all of them hold."""
+    if claim.untestable:
+        return _untested(claim, claim.untestable)
+    cases = list(claim.cases())
+    try:
+        outcomes = [_test(claim, case, quantities) for case in cases]
+    except NotMeasuredError as reason:
+        return _untested(claim, str(reason))
+    measured = "; ".join(
+        f"{' '.join(case.values())}: {text}{'' if holds else ' (fails)'}" if case else text
+        for case, (holds, text) in zip(cases, outcomes, strict=True)
+    )
+    row = ClaimRow(claim.id, claim.section, claim.claim, _published(claim), measured, "reproduced")
+    return row if all(holds for holds, _ in outcomes) else row._replace(verdict="not reproduced")
+
+
+def _untested(claim: Claim, reason: str) -> ClaimRow:
+    return ClaimRow(claim.id, claim.section, claim.claim, _published(claim), reason, "not testable")
+
+
+def _test(claim: Claim, case: Mapping[str, str], quantities: Quantities) -> tuple[bool, str]:
+    if claim.no_better:
+        rival, plain = (quantities.scores(each.format_map(case)) for each in claim.no_better)
+        lead = estimate(rival - plain)
+        if math.isnan(lead.p):
+            raise NotMeasuredError("too few folds for a test")
+        return not (lead.mean > 0 and lead.p < LEVEL), f"{lead.mean:+.1f} (p = {lead.p:.2f})"
+    if claim.measure:
+        value = quantities.value(claim.measure.format_map(case))
+        return _agrees(claim, value), _shown(claim.measure, value)
+    tiers = [[tier] if isinstance(tier, str) else tier for tier in claim.order]
+    values = [[quantities.value(each.format_map(case)) for each in tier] for tier in tiers]
+    text = ", ".join(_shown(tiers[0][0], value) for value in values[0])
+    for above, below in pairwise(values):
+        sign = ">" if min(above) > max(below) else "≯"
+        text += f" {sign} " + ", ".join(_shown(tiers[0][0], value) for value in below)
+    return "≯" not in text, text
+
+
+def _bounds(claim: Claim) -> tuple[float, float]:
+    if claim.published is None:
+        raise ValueError(f"claim {claim.id} measures something but publishes nothing")
+    return claim.published if isinstance(claim.published, tuple) else (claim.published,) * 2
+
+
+def _agrees(claim: Claim, value: float) -> bool:
+    low, high = _bounds(claim)
+    tolerance = paper().tolerances[claim.unit] * (high if claim.unit == "count" else 1)
+    # "One point higher" is within two points of "lower", but is not the same claim.
+    if " minus " in str(claim.measure) and value <= 0 <= low:
+        return False
+    return low - tolerance <= value <= high + tolerance
+
+
+def _shown(expression: str, value: float) -> str:
+    if expression.startswith("gain") and " over " not in expression:
+        return f"{value:.2f}"
+    return str(value) if isinstance(value, int) else f"{value:.1f}"
+
+
+def _published(claim: Claim) -> str:
+    if claim.published is None:
+        return "no significant gain" if claim.no_better else "this order" if claim.order else ""
+    low, high = _bounds(claim)
+    if math.isinf(low) or math.isinf(high):
+        return f"≤ {high:g}" if math.isinf(low) else f"≥ {low:g}"
+    return f"{low:g}" if low == high else f"{low:g} to {high:g}"

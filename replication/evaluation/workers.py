@@ -1,0 +1,141 @@
+"""Running jobs in other processes, here or on a Dask cluster, and surviving their deaths."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from typing import Protocol, TypeVar
+
+from replication.errors import ReplicationError
+from replication.learners.jvm import JavaSettings, configure
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+OVERHEAD_MB = 400
+"""What Python and the JVM take in a worker, beyond the heap."""
+
+
+class Pool(Protocol):
+    """Where jobs run."""
+
+    @property
+    def size(self) -> int: ...
+
+    def start(self) -> Executor: ...
+
+    def stop(self) -> None:
+        """End at once, whatever is running."""
+
+
+class LocalPool:
+    """Spawned processes. loky's, unlike the standard library's, never re-run the user's script."""
+
+    def __init__(self, java: JavaSettings, jobs: int | None = None) -> None:
+        self._java = java
+        self._jobs = jobs
+        self._executor: Executor | None = None
+
+    @property
+    def size(self) -> int:
+        """As asked, or a worker for each core as far as memory allows."""
+        if self._jobs is None:
+            import loky
+            import psutil
+
+            fitting = (
+                psutil.virtual_memory().available // 2**20 // (self._java.heap_mb + OVERHEAD_MB)
+            )
+            self._jobs = max(1, min(loky.cpu_count(), fitting))
+        return self._jobs
+
+    def start(self) -> Executor:
+        import loky
+
+        # loky would take a growing Java heap for a leak, and restart the warm worker.
+        environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15", "OPENBLAS_NUM_THREADS": "1"}
+        executor: Executor = loky.ProcessPoolExecutor(
+            self.size,
+            initializer=_prepare_worker,
+            initargs=(self._java, os.getpid()),
+            env=environment,
+        )
+        self._executor = executor
+        return executor
+
+    def stop(self) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
+            self._executor = None
+
+
+def _prepare_worker(java: JavaSettings, parent: int) -> None:
+    configure(java)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    # Java and WEKA print warnings past Python; real faults come back as exceptions.
+    silence = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, 1)
+    os.dup2(silence, 2)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    import psutil
+
+    try:
+        psutil.Process(parent).wait()
+    finally:
+        os._exit(1)
+
+
+class Workers:
+    """A pool that starts with its first job, so that cached work starts no Java."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self._executor: Executor | None = None
+
+    def stop(self) -> None:
+        self.pool.stop()
+        self._executor = None
+
+    def run(
+        self, function: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Result | ReplicationError]]:
+        """Start the jobs in order, and give each with its result or error as it ends.
+
+        When a worker dies, the jobs then under way are run again one at a time. Only one that
+        kills a worker on its own has failed.
+        """
+        waiting = deque(jobs)
+        while waiting:
+            suspects = yield from self._until_death(function, waiting)
+            for job in suspects:
+                if (yield from self._until_death(function, deque([job]))):
+                    yield job, ReplicationError("the worker died each time that it ran this")
+
+    def _until_death(
+        self, function: Callable[[Job], Result], waiting: deque[Job]
+    ) -> Generator[tuple[Job, Result | ReplicationError], None, list[Job]]:
+        """Work through `waiting`; if a worker dies, return the jobs that were under way."""
+        running: dict[Future[Result], Job] = {}
+        try:
+            while waiting or running:
+                if self._executor is None:
+                    self._executor = self.pool.start()
+                # Two jobs a worker: the next is always at hand, and few are lost in a death.
+                while waiting and len(running) < 2 * self.pool.size:
+                    future = self._executor.submit(function, waiting[0])
+                    running[future] = waiting.popleft()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    outcome: Result | ReplicationError
+                    try:
+                        outcome = future.result()
+                    except ReplicationError as error:
+                        outcome = error
+                    yield running.pop(future), outcome
+        except BrokenExecutor:
+            self.stop()
+        return list(running.values())

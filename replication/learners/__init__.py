@@ -1,0 +1,1 @@
+"""WEKA. Only this package knows Java."""
