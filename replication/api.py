@@ -1,0 +1,169 @@
+"""The Python interface: datasets and results as pandas frames. docs/api.md describes it.
+
+Java runs in worker processes, so these work in a notebook or a script, any number of times.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from replication.cli.terminal import progress
+from replication.errors import ReplicationError
+from replication.evaluation import results as stored
+from replication.evaluation.cache import Cache
+from replication.evaluation.corpus_cache import load_corpus
+from replication.evaluation.experiment import ad_hoc, load_experiment, reading_of
+from replication.evaluation.records import ClaimRow, FoldRow, GainRow, RuleRow
+from replication.evaluation.verdicts import judge_all
+from replication.learners.jvm import DEFAULT_HEAP_MB
+from replication.pipeline.models import explain_model
+from replication.pipeline.resources import Resources
+from replication.pipeline.run import run
+from replication.report.accuracy_tables import comparisons
+
+__all__ = [
+    "ReplicationError",
+    "Run",
+    "datasets",
+    "evaluate",
+    "load_results",
+    "rules",
+    "run_experiment",
+]
+
+PathLike = str | Path
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """A run's results."""
+
+    _results: stored.Results
+    _folder: Path | None
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        frame = pd.DataFrame(self._results.folds, columns=FoldRow._fields)
+        return frame.astype({"correct": float, "total": float})
+
+    @property
+    def accuracy(self) -> pd.DataFrame:
+        accuracies = self._results.accuracies
+        rows = [(*name, *accuracies.mean_and_sd(name)) for name in accuracies.series]
+        frame = pd.DataFrame(rows, columns=["protocol", "dataset", "classifier", "mean", "sd"])
+        return frame.astype({"mean": float, "sd": float})
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        rows = [(*names, *lead) for *names, lead in comparisons(self._results)]
+        return pd.DataFrame(
+            rows, columns=["protocol", "dataset", "first", "second", "lead", "margin", "p"]
+        )
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        related = stored.load_related(self._results, self._folder) if self._folder else {}
+        rows = judge_all(self._results, related) if self._results.fits_paper else []
+        return pd.DataFrame(rows, columns=ClaimRow._fields)
+
+    @property
+    def information_gain(self) -> pd.DataFrame:
+        return pd.DataFrame(self._results.gains, columns=GainRow._fields)
+
+    @property
+    def failures(self) -> list[str]:
+        return self._results.provenance.failures
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        return self._results.provenance.model_dump(mode="json")
+
+    def __repr__(self) -> str:
+        return repr(self.accuracy)
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path).expanduser()
+
+
+def _several(given: PathLike | Sequence[PathLike] | None) -> list[str] | None:
+    if given is None:
+        return None
+    return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
+
+
+def datasets(
+    *, corpus: PathLike | None = None, experiment: PathLike | None = None
+) -> dict[str, pd.DataFrame]:
+    """Each dataset by name, with the class last, indexed by the piece and bar of each row."""
+    built = load_corpus(reading_of(experiment, _path(corpus)), Cache())
+    return {
+        name: pd.DataFrame(
+            dataset.rows,
+            columns=dataset.attributes,
+            index=pd.MultiIndex.from_tuples(dataset.origins, names=["piece", "bar"]),
+        ).astype({column: pd.CategoricalDtype(labels) for column, labels in dataset.labels.items()})
+        for name, dataset in built.datasets.items()
+    }
+
+
+def evaluate(
+    datasets: PathLike | Sequence[PathLike],
+    classifiers: str | Sequence[str] | None = None,
+    *,
+    protocols: str | Sequence[str] | None = None,
+    repetitions: int = 10,
+    corpus: PathLike | None = None,
+    experiment: PathLike | None = None,
+    jars: Sequence[PathLike] = (),
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    heap: int = DEFAULT_HEAP_MB,
+    fresh: bool = False,
+) -> Run:
+    """Cross-validate, as `replication evaluate` does."""
+    chosen = ad_hoc(
+        _several(datasets) or [],
+        _several(classifiers),
+        _several(protocols),
+        repetitions=repetitions,
+        jars=list(map(Path, jars)),
+        like=experiment,
+    ).on(_path(corpus))
+    resources = Resources(jobs=jobs, scheduler=scheduler, heap=heap, fresh=fresh, progress=progress)
+    return Run(*run(chosen, _path(out), resources, command="evaluate"))
+
+
+def run_experiment(
+    experiment: PathLike = "paper",
+    *,
+    quick: bool = False,
+    corpus: PathLike | None = None,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    heap: int = DEFAULT_HEAP_MB,
+    fresh: bool = False,
+) -> Run:
+    """Run an experiment, as `run_all` does, except that nothing is written without `out`."""
+    chosen = load_experiment(experiment).on(_path(corpus))
+    resources = Resources(jobs=jobs, scheduler=scheduler, heap=heap, fresh=fresh, progress=progress)
+    return Run(*run(chosen, _path(out), resources, command="run_all", quick=quick))
+
+
+def load_results(folder: PathLike = "results/paper") -> Run:
+    """Open a results folder."""
+    return Run(stored.load_results(Path(folder)), Path(folder))
+
+
+def rules(
+    dataset: str, *, corpus: PathLike | None = None, experiment: PathLike | None = None
+) -> pd.DataFrame:
+    """JRip's rules for a named dataset, each with its reading, coverage and an example."""
+    explained = explain_model(
+        dataset, "JRip", reading_of(experiment, _path(corpus)), Resources(jobs=1)
+    )
+    return pd.DataFrame(explained.rules, columns=RuleRow._fields)

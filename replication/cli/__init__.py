@@ -1,0 +1,56 @@
+"""The command line: argument parsing and wiring."""
+
+import io
+import sys
+
+import typer
+
+from replication.cli import experiments, music
+from replication.cli.terminal import warn
+from replication.errors import ReplicationError
+
+
+def _application(description: str | None = None) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def _launch(application: typer.Typer, name: str) -> None:
+    # Names of notes and files must survive a pipe under any locale.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        application(prog_name=name)
+    except (ReplicationError, OSError) as error:
+        warn(f"error: {error}")
+        sys.exit(1)
+
+
+def main() -> None:
+    application = _application("Lichtenwalter et al. (2009), replicated with real WEKA.")
+    application.info.no_args_is_help = True
+    for command in (
+        experiments.run_all,
+        music.datasets,
+        experiments.evaluate,
+        music.rules,
+        experiments.compare,
+        experiments.report,
+        experiments.verify,
+        music.notes,
+        music.compose,
+    ):
+        application.command()(command)
+    _launch(application, "replication")
+
+
+def run_all() -> None:
+    application = _application()
+    application.command()(experiments.run_all)
+    _launch(application, "python -m replication.run_all")

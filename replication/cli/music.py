@@ -1,0 +1,151 @@
+"""Commands about scores, datasets, rules and pieces.
+
+Each imports what it needs when called, so that `--help` stays quick.
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from replication.cli import options
+from replication.cli.terminal import progress, warn
+from replication.errors import ReplicationError
+from replication.learners.jvm import DEFAULT_HEAP_MB
+from replication.score.pitch import MODES
+
+
+def _learner_option(task: str, default: str) -> object:
+    return typer.Option(metavar="C", help=f"The learner for {task}.", show_default=default)
+
+
+def notes(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="MusicXML scores.")],
+    *,
+    as_written: Annotated[
+        bool, typer.Option("--as-written", help="Do not play repeats out.")
+    ] = False,
+) -> None:
+    """List the notes of scores as CSV, with times in quarter notes."""
+    from replication.files import csv_text
+    from replication.score.io import read_score
+    from replication.score.listing import COLUMNS, note_rows
+
+    print(csv_text([COLUMNS]), end="")
+    failed = False
+    for file in files:
+        try:
+            print(csv_text(note_rows(file, read_score(file, repeats=not as_written))), end="")
+        except ReplicationError as error:
+            warn(f"error: {error}")
+            failed = True
+    raise typer.Exit(failed)
+
+
+def datasets(
+    *,
+    out: options.Out = Path("arff"),
+    corpus: options.Corpus = None,
+    experiment: options.Reading = None,
+) -> None:
+    """Write the datasets as ARFF files."""
+    from replication.cli.outcome import warn_of_files
+    from replication.datasets.corpus import build_corpus
+    from replication.datasets.sources import find_sources
+    from replication.evaluation.experiment import reading_of
+    from replication.files import require_writable
+
+    reading = reading_of(experiment, corpus)
+    sources = find_sources(reading)
+    require_writable(out)
+    built = build_corpus(sources, reading)
+    built.write_arff(out)
+    for name, dataset in built.datasets.items():
+        print(f"{out / name}.arff: {len(dataset.rows)} rows, {len(dataset.classes)} classes")
+    raise typer.Exit(warn_of_files(built.entries))
+
+
+def rules(
+    dataset: Annotated[str, typer.Argument(help="A dataset's name, or an ARFF file.")],
+    *,
+    classifier: Annotated[str, typer.Option(metavar="C", help="A WEKA classifier.")] = "JRip",
+    corpus: options.Corpus = None,
+    experiment: options.Reading = None,
+    jar: options.Jars = None,
+    heap: options.Heap = DEFAULT_HEAP_MB,
+) -> None:
+    """Print a model as WEKA does, and JRip's rules in a musician's words too."""
+    from replication.cli.outcome import warn_of_files
+    from replication.evaluation.experiment import reading_of
+    from replication.pipeline.models import explain_model
+    from replication.pipeline.resources import Resources
+
+    reading = reading_of(experiment, corpus)
+    explained = explain_model(
+        dataset, classifier, reading, Resources(jobs=1, heap=heap), jars=jar or []
+    )
+    print(explained.text, end="")
+    raise typer.Exit(warn_of_files(explained.entries))
+
+
+def compose(
+    *,
+    out: options.Out,
+    method: Annotated[
+        options.Method, typer.Option(help="The loop of the paper's section 3.")
+    ] = options.Method.PAPER,
+    mode: Annotated[
+        options.Mode | None, typer.Option(case_sensitive=False, show_default="major")
+    ] = None,
+    key: Annotated[
+        str | None,
+        typer.Option(metavar="K", help="Such as G, Bb or 'F# minor'.", show_default="C or A"),
+    ] = None,
+    meter: Annotated[str, typer.Option(help="One that the corpus has.")] = "4/4",
+    bars: Annotated[int, typer.Option(metavar="N", min=1, max=1000)] = 16,
+    count: Annotated[
+        int, typer.Option(metavar="N", min=1, max=10_000, help="Pieces, on consecutive seeds.")
+    ] = 1,
+    seed: Annotated[int, typer.Option(metavar="S", min=0)] = 1,
+    draw: Annotated[
+        bool, typer.Option(help="Draw durations, or always take the likeliest.")
+    ] = True,
+    classifier: Annotated[
+        str | None, _learner_option("all three tasks", "the paper's best")
+    ] = None,
+    duration_classifier: Annotated[str | None, _learner_option("durations", "J48")] = None,
+    chord_classifier: Annotated[str | None, _learner_option("chords", "NNge")] = None,
+    pitch_classifier: Annotated[str | None, _learner_option("pitches", "NNge")] = None,
+    corpus: options.Corpus = None,
+    experiment: options.Reading = None,
+    jobs: options.Jobs = None,
+    heap: options.Heap = DEFAULT_HEAP_MB,
+) -> None:
+    """Compose four-part pieces, each as MusicXML and MIDI."""
+    from replication.cli.outcome import warn_of_files
+    from replication.composition.request import Request, parse_key, parse_meter
+    from replication.evaluation.experiment import reading_of
+    from replication.pipeline.models import write_pieces
+    from replication.pipeline.resources import Resources
+
+    request = Request(
+        parse_key(key, next((each for each in MODES if each == mode), None)),
+        parse_meter(meter),
+        bars,
+        seed,
+        draw,
+        duration_classifier or classifier or Request.duration_learner,
+        chord_classifier or classifier or Request.chord_learner,
+        pitch_classifier or classifier or Request.pitch_learner,
+    )
+    resources = Resources(jobs=jobs, heap=heap, progress=progress)
+    written = write_pieces(request, count, out, reading_of(experiment, corpus), resources)
+    print(*written.paths, sep="\n")
+    if not written.by_chance:
+        cause = (
+            f"{request.duration_learner} gave only probabilities of 0 and 1"
+            if draw
+            else "nothing was drawn"
+        )
+        warn(f"The seed makes no difference here: {cause}.")
+    raise typer.Exit(warn_of_files(written.entries))

@@ -1,0 +1,54 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Corpus = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A folder of four-part scores, in place of Bach's chorales."),
+]
+Experiment = Annotated[
+    str,
+    typer.Option(metavar="NAME_OR_FILE", help="A shipped experiment, or a TOML file of your own."),
+]
+Reading = Annotated[
+    str | None,
+    typer.Option(
+        "--experiment",
+        metavar="NAME_OR_FILE",
+        help="Take the corpus settings from this experiment.",
+    ),
+]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+ResultsFolder = Annotated[Path, typer.Argument(metavar="RESULTS", help="A results folder.")]
+Jars = Annotated[
+    list[Path] | None,
+    typer.Option("--jar", metavar="FILE", help="A jar with more classifiers. May be repeated."),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="Worker processes.", show_default="one a core, as memory allows"
+    ),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]
+Heap = Annotated[int, typer.Option(metavar="MB", help="Java's memory in each worker.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Compute again what the cache holds.")]
+Extend = Annotated[
+    bool,
+    typer.Option("--extend", help="Add to the run in the output folder, and carry its folds over."),
+]
+
+
+class Mode(StrEnum):
+    MAJOR = "major"
+    MINOR = "minor"
+
+
+class Method(StrEnum):
+    PAPER = "paper"

@@ -1,0 +1,57 @@
+"""What the commands print about a corpus or a finished run."""
+
+import textwrap
+from collections.abc import Sequence
+
+import typer
+
+from replication.cli.terminal import warn
+from replication.datasets.corpus import Entry
+from replication.evaluation.results import Results
+from replication.pipeline.run import Finished
+from replication.report import accuracy_tables
+from replication.report.grid import Grid
+from replication.report.prose import caveats
+
+_WIDTH = 100
+_FAILURES_SHOWN = 3
+
+
+def show(grid: Grid) -> None:
+    """The note comes first, so that the output ends with the figures."""
+    if grid.note:
+        print(textwrap.fill(grid.note, _WIDTH), end="\n\n")
+    print(grid.plain())
+
+
+def show_accuracy(results: Results, *, each_dataset: bool) -> None:
+    headline = accuracy_tables.headline(results)
+    for caveat in caveats(results):
+        print(textwrap.fill(caveat, _WIDTH), end="\n\n")
+    if each_dataset or not headline.rows:
+        show(accuracy_tables.by_series(results))
+    if headline.rows and (results.fits_paper or not each_dataset):
+        print(end="\n" * each_dataset)
+        show(headline)
+
+
+def warn_of_files(entries: Sequence[Entry]) -> bool:
+    """Name each file that was not used. True if any was broken, and not merely unsuitable."""
+    for entry in entries:
+        if entry.status != "used":
+            kind = "error" if entry.status == "broken" else "skipped"
+            warn(f"{kind}: {entry.file}: {entry.remark}")
+    return any(entry.status == "broken" for entry in entries)
+
+
+def conclude(finished: Finished, *, each_dataset: bool) -> None:
+    results, record = finished.results, finished.results.provenance
+    for name, reason in record.left_out.items():
+        warn(f"not run: {name}: {reason}")
+    for failure in record.failures[:_FAILURES_SHOWN]:
+        warn(f"error: {failure}")
+    if finished.folder:
+        warn(f"Results are in {finished.folder}")
+    show_accuracy(results, each_dataset=each_dataset)
+    if record.failures or any(entry.status == "broken" for entry in results.corpus):
+        raise typer.Exit(1)

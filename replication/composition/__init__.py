@@ -1,0 +1,1 @@
+"""The recurrent composition loop of section 3."""

@@ -1,0 +1,43 @@
+"""What a run may use: cores or a cluster, memory, and the cache."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from replication.errors import ReplicationError
+from replication.evaluation.cache import Cache
+from replication.evaluation.engine import Engine, Progress, no_progress
+from replication.evaluation.workers import LocalPool, Pool, Workers
+from replication.learners.jvm import DEFAULT_HEAP_MB, JavaSettings
+
+MIN_HEAP_MB = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resources:
+    """None of these can change a result."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    heap: int = DEFAULT_HEAP_MB
+    fresh: bool = False
+    progress: Progress = no_progress
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise ReplicationError(f"jobs should be at least 1, not {self.jobs}")
+        if self.heap < MIN_HEAP_MB:
+            raise ReplicationError(f"the heap should be at least {MIN_HEAP_MB} MB, not {self.heap}")
+
+    def engine(self, jars: Sequence[Path] = (), cache: Cache | None = None) -> Engine:
+        java = JavaSettings(self.heap, tuple(jar.resolve() for jar in jars))
+        return Engine(Workers(self._pool(java)), cache or Cache(fresh=self.fresh), self.progress)
+
+    def _pool(self, java: JavaSettings) -> Pool:
+        if self.scheduler is None:
+            return LocalPool(java, self.jobs)
+        try:
+            from replication.evaluation.cluster import ClusterPool
+        except ModuleNotFoundError:
+            raise ReplicationError('a scheduler needs Dask: install the "cluster" extra') from None
+        return ClusterPool(self.scheduler, java)
