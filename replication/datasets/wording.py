@@ -52,12 +52,26 @@ def value_words(kind: str, label: str) -> str:
     return _BARS[label]
 
 
-def condition_words(attribute: str, operator: str, value: str, dataset: str) -> str:
-    """One test of a rule. The dataset's name tells the beat, and whose duration is meant."""
-    if attribute == "tick":
-        beat_type = dataset.split("-")[-2]
-        place = beat_words(float(value), int(beat_type) if beat_type.isdigit() else 4)
-        return f"the note starts on {place} or {'later' if operator == '>=' else 'earlier'}"
+def span_words(earliest: float | None, latest: float | None, dataset: str) -> str:
+    """A rule's bounds on the tick. The dataset's name tells the beat."""
+    beat_type = dataset.split("-")[-2]
+    first, last = (
+        None if tick is None else beat_words(tick, int(beat_type) if beat_type.isdigit() else 4)
+        for tick in (earliest, latest)
+    )
+    if first and last:
+        return (
+            f"the note starts on {first}"
+            if first == last
+            else f"the note starts from {first} to {last}"
+        )
+    return (
+        f"the note starts on {first} or later" if first else f"the note starts on {last} or earlier"
+    )
+
+
+def condition_words(attribute: str, value: str, dataset: str) -> str:
+    """A test of a nominal feature. The dataset's name tells whose duration is meant."""
     kind = attribute_kind(attribute)
     noun = "chord" if kind == "chord" or dataset.startswith("chord") else "note"
     words = value_words(kind, value)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from replication.datasets.dataset import Dataset
-from replication.datasets.wording import condition_words, value_words
+from replication.datasets.wording import condition_words, span_words, value_words
 from replication.evaluation.records import PaperRuleRow, RuleRow
 
 _RULE = re.compile(r"^(.*?) ?=> \S+?=(\S+)", re.MULTILINE)
@@ -42,7 +42,20 @@ class Rule(NamedTuple):
         return places, [place for place in places if dataset.rows[place][-1] == self.conclusion]
 
     def reading(self, dataset: Dataset) -> str:
-        tests = " and ".join(condition_words(*each, dataset.name) for each in self.conditions)
+        clauses = [
+            condition_words(attribute, value, dataset.name)
+            for attribute, operator, value in self.conditions
+            if operator == "="
+        ]
+        earliest, latest = (
+            [float(each.value) for each in self.conditions if each.operator == operator]
+            for operator in (">=", "<=")
+        )
+        if earliest or latest:
+            clauses.append(
+                span_words(max(earliest, default=None), min(latest, default=None), dataset.name)
+            )
+        tests = " and ".join(clauses)
         outcome = value_words(dataset.task.name, self.conclusion)
         return f"If {tests}, then {outcome}." if tests else f"Otherwise {outcome}."
 

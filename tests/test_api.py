@@ -1,0 +1,43 @@
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from replication import api
+from tests.support import ROOT
+
+
+def test_datasets_are_frames_that_know_their_bars(small_folder, small_corpus):
+    frame = api.datasets(corpus=small_folder)["duration-4-4-soprano"]
+    assert len(frame) == len(small_corpus.dataset("duration-4-4-soprano").rows)
+    assert frame.index[1] == ("bwv6.6.mxl", "0")
+    assert frame.iloc[1][["tick", "duration_n-1"]].tolist() == [672, "eighth"]
+    assert frame.iloc[1].isna().sum() == 4
+
+
+def test_evaluate_gives_the_committed_folds(tmp_path):
+    run = api.evaluate("duration-3-4-bass", ["J48", "NNge"], repetitions=1, out=tmp_path)
+    committed = api.load_results(ROOT / "results" / "paper").folds
+    assert len(run.folds.merge(committed)) == len(run.folds) == 20
+    pd.testing.assert_frame_equal(run.accuracy, pd.read_csv(tmp_path / "accuracy.csv"), atol=1e-4)
+    (lead,) = run.comparisons["lead"]
+    assert lead == pytest.approx(-run.accuracy["mean"].diff().iloc[1])
+
+
+def test_bad_input_raises_the_one_error():
+    with pytest.raises(api.ReplicationError, match="unknown classifier"):
+        api.evaluate("chord-minor", "J84")
+
+
+def test_the_documented_example_runs_with_no_main_guard_and_no_file():
+    """Code on standard input has neither, and so is as hard on spawned workers as a notebook."""
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "api.md").read_text("utf-8"), re.DOTALL
+    )
+    done = subprocess.run(
+        [sys.executable, "-"], input=example, capture_output=True, encoding="utf-8", cwd=ROOT
+    )
+    assert done.returncode == 0, done.stderr
+    assert "RandomForest" in done.stdout

@@ -1,0 +1,52 @@
+import shutil
+
+import pytest
+
+from replication.evaluation.cache import Cache
+from replication.evaluation.experiment import load_experiment
+from replication.evaluation.plan import Plan
+from replication.evaluation.results import load_results
+from replication.report.accuracy_tables import headline
+from tests.support import ROOT, replication
+
+RESULTS = ROOT / "results"
+FOLDERS = sorted(
+    path.parent
+    for path in RESULTS.glob("*/provenance.json")
+    if not path.parent.name.endswith("-quick")
+)
+
+
+def test_the_readmes_table_is_the_committed_one():
+    table = headline(load_results(RESULTS / "paper")).markdown()
+    assert table in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_committed_run_is_the_whole_of_its_experiment_on_todays_data(folder):
+    results, experiment = load_results(folder), load_experiment(folder.name)
+    plan = Plan(experiment, Cache())
+    assert results.provenance.experiment == experiment
+    assert results.provenance.failures == []
+    assert [row[:5] for row in results.folds] == sorted(
+        (*series.name, fold.seed, fold.number)
+        for series in plan.series
+        for fold in series.folds(experiment.repetitions)
+    )
+    assert {
+        "/".join(each.name): each.key for each in plan.series
+    }.items() <= results.provenance.series.items()
+    assert results.accuracy_csv() == (folder / "accuracy.csv").read_text(encoding="utf-8")
+
+
+def test_the_report_is_rebuilt_the_same_without_java(tmp_path):
+    copy = shutil.copytree(RESULTS, tmp_path / "results") / "paper"
+    derived = ["claims.csv", "comparisons.csv", "summary.md", "tables.tex"]
+    for name in derived:
+        (copy / name).unlink()
+    done = replication("report", copy, PYTHONPROFILEIMPORTTIME=1)
+    assert "verovio" in done.stderr
+    assert "jpype" not in done.stderr
+    assert "loky" not in done.stderr
+    for name in derived:
+        assert (copy / name).read_bytes() == (RESULTS / "paper" / name).read_bytes(), name
