@@ -44,13 +44,11 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
 
 
 def read_text(path: Path, *, limit: int) -> str:
-    """A user's text file, in whatever encoding and line endings it was saved with."""
-    import charset_normalizer
+    """A user's text file: by its byte-order mark, or as UTF-8, or as Windows saves text."""
+    from bs4 import UnicodeDammit
 
-    decoded = charset_normalizer.from_bytes(read_bytes(path, limit=limit)).best()
-    if decoded is None:
-        raise ReplicationError(f"{path}: not a text file")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    decoded = UnicodeDammit(read_bytes(path, limit=limit), user_encodings=["utf-8", "windows-1252"])
+    return re.sub(r"\r\n?", "\n", decoded.unicode_markup or "")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

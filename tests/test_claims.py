@@ -1,5 +1,6 @@
 import pytest
 
+from replication.evaluation.accuracy import Accuracies
 from replication.evaluation.claims import Claim, paper
 from replication.evaluation.experiment import Experiment
 from replication.evaluation.provenance import Provenance
@@ -31,9 +32,8 @@ def results_with(**percents):
         for dataset, percent in zip(DATASETS, row, strict=False)
         for fold in range(1, 11)
     ]
-    blank = dict.fromkeys(
-        ["dataset_sha256", "arff_files", "jar_sha256", "versions", "hardware"], {}
-    )
+    unused = ["dataset_sha256", "arff_files", "jar_sha256", "versions", "hardware"]
+    blank = {name: {} for name in unused}
     provenance = Provenance(
         command="evaluate", experiment=Experiment(), folds=10, corpus_sha256=None, **blank
     )
@@ -90,6 +90,19 @@ def test_only_a_significant_gain_refutes_that_there_is_none():
     ]
 
 
+def test_a_claimed_lead_must_be_significant():
+    def over_jrip(name):
+        return verdict(better=(f"accuracy {name} duration-4-4-*", "accuracy JRip duration-4-4-*"))
+
+    assert [over_jrip("J48"), over_jrip("IBk")] == ["not reproduced", "reproduced"]
+
+
+def test_an_average_over_both_modes_never_drops_the_sparser():
+    datasets = [DatasetRow("chord-major", 900, 50, 12), DatasetRow("chord-minor", 700, 50, 9)]
+    folds = [FoldRow("paper", row.dataset, "J48", 1, 1, row.settings, 100) for row in datasets]
+    assert Accuracies(folds, datasets).mean("paper", "chord-*", "J48") == 10.5
+
+
 def test_a_failed_fold_leaves_its_mean_empty():
     assert "paper,duration-4-4-bass,SMO,,\n" in RESULTS.accuracy_csv()
 
@@ -100,4 +113,12 @@ def test_the_papers_claims_are_well_formed():
     assert sum(claim.claim.startswith("Table") for claim in claims) == 22
     assert paper().tolerances == {"points": 2, "bits": 0.1, "count": 0.03, "exact": 0}
     for claim in claims:
-        assert sum(map(bool, [claim.measure, claim.order, claim.no_better, claim.untestable])) == 1
+        assert (
+            sum(
+                map(
+                    bool,
+                    [claim.measure, claim.order, claim.better, claim.no_better, claim.untestable],
+                )
+            )
+            == 1
+        )

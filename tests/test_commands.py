@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from replication.files import read_text
 from replication.learners import jars
 from tests.support import ROOT, musicxml, read_csv, refusal, replication, stock_correct
 
@@ -114,6 +115,7 @@ def test_files_as_people_save_them(tmp_path, encoding):
     )
     (row,) = read_csv(tmp_path / "out" / "accuracy.csv")
     assert (row["dataset"], row["mean"]) == ("my data", "100.0000")
+    assert "J48 on my data (100.0%)" in (tmp_path / "out" / "summary.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +154,7 @@ def test_a_classifier_from_an_extra_jar(extra_jar, tmp_path):
         (["evaluate", TINY, "--classifier", "J84"], "unknown classifier 'J84'"),
         (["evaluate", TINY, "--classifier", "J48 -nonsense"], "-nonsense"),
         (["evaluate", TINY, "--classifier", "NNge -nonsense"], "-nonsense"),
-        (["evaluate", TINY, "--classifier", "weka.core.Instances"], "weka.core.Instances"),
+        (["evaluate", TINY, "--classifier", "weka.clusterers.EM"], "weka.clusterers.EM"),
         (["evaluate", TINY, "--protocol", "held-out"], "needs a dataset's name"),
         (["evaluate", TINY, "--protocol", "holdout"], "protocols: Input should be 'paper'"),
         (["evaluate", TINY, "--repetitions", 0], "repetitions"),
@@ -227,7 +229,7 @@ def committed(tmp_path):
 
 @pytest.mark.parametrize("arguments", [["run-all", "--quick"], ["evaluate", "chord-minor"]])
 def test_a_partial_run_never_replaces_a_full_one(committed, arguments):
-    assert "holds a full run" in refusal(*arguments, "--out", committed)
+    assert "holds a fuller run" in refusal(*arguments, "--out", committed)
     assert (committed / "folds.csv").read_bytes() == (ROOT / "results/paper/folds.csv").read_bytes()
 
 
@@ -244,6 +246,29 @@ def test_extending_the_committed_run_computes_only_what_is_new(committed, tmp_pa
     assert provenance["series"].keys() - provenance["carried_over"].keys() == {
         "paper/duration-3-4-bass/OneR"
     }
+
+
+def test_a_failed_extension_goes_beside_the_full_run(committed):
+    addition = ["duration-3-2-bass", "--classifier", "LinearRegression", "--extend"]
+    done = replication("evaluate", *addition, "--out", committed, status=1)
+    assert "Cannot handle" in done.stderr
+    assert (committed / "folds.csv").read_bytes() == (ROOT / "results/paper/folds.csv").read_bytes()
+    assert "LinearRegression" in (committed.with_name("paper-failed") / "summary.md").read_text(
+        "utf-8"
+    )
+
+
+def test_two_files_with_the_same_content_both_get_results(tmp_path):
+    replication(
+        "evaluate", TINY, shutil.copy(TINY, tmp_path / "copy.arff"), *J48_ONCE, "--out", tmp_path
+    )
+    assert [row["dataset"] for row in read_csv(tmp_path / "accuracy.csv")] == ["copy", TINY.stem]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_decoded_and_never_guessed_at(tmp_path, encoding):
+    (tmp_path / "text").write_text("{é,è,½}\n", encoding=encoding, newline="\r\n")
+    assert read_text(tmp_path / "text", limit=100) == "{é,è,½}\n"
 
 
 def test_verify_finds_a_changed_fold_and_changed_data(tmp_path):

@@ -107,3 +107,11 @@ def test_the_command_writes_each_piece_twice_over(small_folder, tmp_path):
         "G4",
     )
     assert [track.name for track in mido.MidiFile(tmp_path / "minor-7.mid").tracks] == list(SATB)
+
+
+def test_another_piece_of_the_same_name_is_kept(small_folder, tmp_path):
+    (tmp_path / "minor-1.musicxml").write_text("edited by hand")
+    command = ["compose", "--corpus", small_folder, "--mode", "minor", "--out", tmp_path]
+    assert replication(*command).stdout == replication(*command).stdout
+    assert (tmp_path / "minor-1.musicxml").read_text() == "edited by hand"
+    assert len(read_score(tmp_path / "minor-1_2.musicxml").bars) == 16

@@ -10,7 +10,8 @@ from replication.datasets.keys import resolve_key
 from replication.datasets.reading import Reading
 from replication.datasets.windows import earlier_chords
 from replication.errors import ReplicationError
-from replication.score.io import read_score, write_score
+from replication.score.io import read_score
+from replication.score.musicxml.writer import write_musicxml
 from replication.score.transposition import nearest_interval, transpose
 from tests.support import ROOT, musicxml, score, stock_weka
 
@@ -87,9 +88,8 @@ def test_every_duration_has_a_label_that_gives_it_back():
 def test_every_file_is_accounted_for(tmp_path, chorale_paths):
     (tmp_path / "more").mkdir()
     shutil.copy(chorale_paths["6.6"], tmp_path / "more" / "Überall 2.MXL")
-    write_score(
-        transpose(read_score(chorale_paths["6.6"]), nearest_interval(2)), tmp_path / "moved"
-    )
+    moved = transpose(read_score(chorale_paths["6.6"]), nearest_interval(2))
+    (tmp_path / "moved.musicxml").write_bytes(write_musicxml(moved))
     (tmp_path / "duet.xml").write_text(musicxml(*HYMN[:2]))
     (tmp_path / "cut.xml").write_text("<score-partwise>")
     (tmp_path / "._cut.xml").write_text("")

@@ -3,7 +3,6 @@
 Each imports what it needs when called, so that `--help` stays quick.
 """
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -44,7 +43,7 @@ def notes(
 
 def datasets(
     *,
-    out: options.Out = Path("arff"),
+    out: options.Out,
     corpus: options.Corpus = None,
     experiment: options.Reading = None,
 ) -> None:

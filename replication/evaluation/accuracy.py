@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 from numpy.typing import NDArray
 
+from replication.datasets.features import DURATION
 from replication.evaluation.folds import FOLDS
 from replication.evaluation.records import DatasetRow, FoldRow, SeriesName
 
@@ -29,12 +30,16 @@ class Accuracies:
     def family(self, pattern: str) -> list[str]:
         """The datasets that an average covers.
 
-        The paper leaves out 3/2 as too sparse (section 4.1). Here that is any dataset with fewer
-        settings than folds, which among the chorales means the same four.
+        The paper leaves out 3/2 as too sparse (section 4.1). Here that is any meter with fewer
+        settings than folds, which among the chorales means just that one.
         """
         matching = [row for row in self._datasets if fnmatchcase(row.dataset, pattern)]
-        ample = [row for row in matching if row.settings >= FOLDS]
-        return [row.dataset for row in ample or matching if row.rows >= FOLDS]
+        ample = [
+            row
+            for row in matching
+            if row.settings >= FOLDS or not row.dataset.startswith(DURATION.name)
+        ]
+        return [row.dataset for row in ample or matching]
 
     def scores(self, protocol: str, datasets: str, classifier: str) -> Scores | None:
         """Of a dataset, or the unweighted mean over a pattern's; None unless all were run."""

@@ -22,12 +22,13 @@ class Claim(Settings):
     unit: Unit = "exact"
     published: float | tuple[float, float] | None = None
     order: list[str | list[str]] = []
+    better: tuple[str, str] | None = None
     no_better: tuple[str, str] | None = None
     untestable: str | None = None
 
     @property
     def is_about_accuracy(self) -> bool:
-        return "accuracy " in str((self.measure, self.order, self.no_better))
+        return "accuracy " in str((self.measure, self.order, self.better, self.no_better))
 
     def cases(self) -> Iterator[dict[str, str]]:
         """Each way to fill in the claim's `{names}`."""
@@ -39,6 +40,8 @@ class PaperRule(Settings):
     name: str
     datasets: str
     rule: str
+    number: int | None = None
+    """If the paper prints it as a rule, and does not only say it in passing."""
 
 
 class PublishedAccuracy(Settings):

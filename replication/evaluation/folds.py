@@ -26,7 +26,7 @@ Predictions = NDArray[np.void]
 _TIMES = struct.Struct("<dd")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
     """One learner on one table under one protocol: a line of `accuracy.csv`."""
 
@@ -35,6 +35,9 @@ class Series:
     learner: Learner
     groups: bytes = field(default=b"", repr=False)
     """For a held-out protocol, an int32 for each row: equal numbers stay on one side."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Series) and (self.key, self.name) == (other.key, other.name)
 
     def __hash__(self) -> int:
         return hash(self.key)

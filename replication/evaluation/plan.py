@@ -60,9 +60,8 @@ class Plan:
     def check(self, engine: Engine) -> None:
         """Have WEKA read the classifiers' options and the user's files, before any long work."""
         learners = list(dict.fromkeys(series.learner for series in self.series))
-        for table, size in engine.check(
-            learners, [self.tables[name] for name in self.files]
-        ).items():
+        sizes = engine.check(learners, [self.tables[name] for name in self.files])
+        for table, size in sizes.items():
             if size < FOLDS:
                 raise ReplicationError(f"{table.source}: {_too_few(size, 'row')}")
 

@@ -14,6 +14,7 @@ from replication.errors import ReplicationError
 from replication.evaluation import records
 from replication.evaluation.accuracy import Accuracies
 from replication.evaluation.experiment import explain
+from replication.evaluation.folds import FOLDS
 from replication.evaluation.provenance import FORMAT, Provenance
 from replication.files import csv_rows, csv_text, read_text, write_atomically
 
@@ -149,8 +150,13 @@ def load_related(results: Results, folder: Path) -> dict[str, Results]:
     found = {
         name: load_results(path) for name, path in beside.items() if (path / PROVENANCE).is_file()
     }
-    return {
-        name: other
-        for name, other in found.items()
-        if other.provenance.experiment.corpus.folder == own.experiment.corpus.folder
-    }
+    return {name: other for name, other in found.items() if _is_comparable(other.provenance, own)}
+
+
+def _is_comparable(other: Provenance, own: Provenance) -> bool:
+    """A full run on the same scores; and if on the same reading of them, on the same datasets."""
+    if other.experiment.corpus == own.experiment.corpus:
+        shared = other.dataset_sha256.keys() & own.dataset_sha256.keys()
+        if any(other.dataset_sha256[name] != own.dataset_sha256[name] for name in shared):
+            return False
+    return other.folds == FOLDS and other.experiment.corpus.folder == own.experiment.corpus.folder

@@ -16,10 +16,11 @@ def judge_all(
 ) -> list[ClaimRow]:
     """`related` holds, by name, the other experiments that some claims need."""
     known = {**related, results.provenance.experiment.name: results}
+    reading = results.provenance.experiment.corpus
     rows = []
     for claim in paper().claims:
         source = known.get(claim.experiment) if claim.experiment else results
-        if source is None:
+        if source is None or source.provenance.experiment.corpus != reading:
             rows.append(_untested(claim, f"needs the experiment {claim.experiment}"))
         else:
             rows.append(judge(claim, Quantities(source, protocol)))
@@ -48,12 +49,14 @@ def _untested(claim: Claim, reason: str) -> ClaimRow:
 
 
 def _test(claim: Claim, case: Mapping[str, str], quantities: Quantities) -> tuple[bool, str]:
-    if claim.no_better:
-        rival, plain = (quantities.scores(each.format_map(case)) for each in claim.no_better)
-        lead = estimate(rival - plain)
+    if pair := claim.better or claim.no_better:
+        first, second = (quantities.scores(each.format_map(case)) for each in pair)
+        lead = estimate(first - second)
         if math.isnan(lead.p):
             raise NotMeasuredError("too few folds for a test")
-        return not (lead.mean > 0 and lead.p < LEVEL), f"{lead.mean:+.1f} (p = {lead.p:.2f})"
+        is_better = lead.mean > 0 and lead.p < LEVEL
+        p = "p < 0.001" if lead.p < 0.001 else f"p = {lead.p:.3f}"
+        return is_better == bool(claim.better), f"lead {lead.mean:+.1f}, {p}"
     if claim.measure:
         value = quantities.value(claim.measure.format_map(case))
         return _agrees(claim, value), _shown(claim.measure, value)
@@ -88,8 +91,10 @@ def _shown(expression: str, value: float) -> str:
 
 
 def _published(claim: Claim) -> str:
+    if claim.better or claim.no_better:
+        return "a significant lead" if claim.better else "no significant lead"
     if claim.published is None:
-        return "no significant gain" if claim.no_better else "this order" if claim.order else ""
+        return "this order" if claim.order else ""
     low, high = _bounds(claim)
     if math.isinf(low) or math.isinf(high):
         return f"≤ {high:g}" if math.isinf(low) else f"≥ {low:g}"

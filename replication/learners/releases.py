@@ -23,6 +23,7 @@ class Release:
     """The WEKA that python-weka-wrapper3 bundles."""
 
     _INSTANCE = "weka.core.DenseInstance"
+    _FACTORY = "weka.classifiers.AbstractClassifier"
 
     def find(self, classname: str) -> Java:
         return jpype.JClass(classname)
@@ -38,9 +39,8 @@ class Release:
         return instances
 
     def untrained(self, learner: Learner) -> Java:
-        from weka.core.classes import from_commandline
-
-        return from_commandline(learner.command, "weka.classifiers.Classifier").jobject
+        options = self.find("weka.core.Utils").splitOptions(learner.options)
+        return self.find(self._FACTORY).forName(learner.classname, options)
 
     def copy(self, classifier: Java) -> Java:
         return self.find("weka.core.SerializedObject")(classifier).getObject()
@@ -69,6 +69,7 @@ class ClassicRelease(Release):
     """WEKA 3.6.14, which has no calls that take many instances at once."""
 
     _INSTANCE = "weka.core.Instance"
+    _FACTORY = "weka.classifiers.Classifier"
 
     def __init__(self) -> None:
         url = jpype.JClass("java.io.File")(str(jars.classic_jar())).toURI().toURL()
@@ -77,10 +78,6 @@ class ClassicRelease(Release):
 
     def find(self, classname: str) -> Java:
         return jpype.JClass(classname, loader=self._loader)
-
-    def untrained(self, learner: Learner) -> Java:
-        options = self.find("weka.core.Utils").splitOptions(learner.options)
-        return self.find("weka.classifiers.Classifier").forName(learner.classname, options)
 
     def gather(self, header: Java, rows: Sequence[Java]) -> Java:
         instances = self.find("weka.core.Instances")(header, len(rows))

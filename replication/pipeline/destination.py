@@ -1,5 +1,6 @@
 """Where a run writes, and what it must not write over."""
 
+import shutil
 from pathlib import Path
 
 from replication.errors import ReplicationError
@@ -20,7 +21,7 @@ def default_folder(experiment: Experiment, *, quick: bool) -> Path:
 
 def arff_folder(out: Path) -> Path:
     """The paper's datasets lie at the top of the project, and any others with their results."""
-    return Path("arff") if out == PAPER_RESULTS else out / "arff"
+    return Path("arff") if out.resolve() == PAPER_RESULTS.resolve() else out / "arff"
 
 
 def require_outside(out: Path, corpus: Path | None) -> None:
@@ -37,17 +38,25 @@ def require_inputs_safe(plan: Plan, arff: Path) -> None:
             raise ReplicationError(f"{file}: an input that this run would overwrite: rename it")
 
 
-def full_run_in(out: Path) -> Provenance | None:
-    if not (out / PROVENANCE).is_file():
-        return None
-    found = load_provenance(out)
-    is_full = found.command == "run_all" and found.folds == FOLDS and not found.failures
-    return found if is_full else None
+def _run_all_in(out: Path) -> Provenance | None:
+    found = load_provenance(out) if (out / PROVENANCE).is_file() else None
+    return found if found and found.command == "run_all" else None
+
+
+def after_failures(out: Path) -> Path:
+    """A run with a failed fold goes beside a flawless full one, with what it may have carried."""
+    found = _run_all_in(out)
+    if found is None or found.folds < FOLDS or found.failures:
+        return out
+    beside = out.resolve().with_name(f"{out.resolve().name}-failed")
+    shutil.copytree(out, beside, dirs_exist_ok=True)
+    return beside
 
 
 def require_no_loss(out: Path, plan: Plan, folds: int, command: str) -> None:
     """Only a run of at least the same extent, on the same reading, replaces a full one."""
-    if (full := full_run_in(out)) is None:
+    full = _run_all_in(out)
+    if full is None or (full.folds < FOLDS and command == full.command):
         return
     old, new = full.experiment, plan.experiment
     planned = {"/".join(series.name) for series in plan.series}
@@ -61,6 +70,6 @@ def require_no_loss(out: Path, plan: Plan, folds: int, command: str) -> None:
     )
     if not covers:
         raise ReplicationError(
-            f"{out}: holds a full run that this one would not make again: "
+            f"{out}: holds a fuller run, which this one would not make again: "
             "choose another --out, add to it with --extend, or delete it"
         )

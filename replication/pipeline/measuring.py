@@ -57,11 +57,13 @@ class Measurer:
         if earlier := self.earlier:
             rows = earlier.as_written if as_written else earlier.folds
             done = Counter(row[:3] for row in rows if row.total is not None)
+            audited = {row[:3] for row in earlier.twins}
             carried = {
                 series.name
                 for series in plan.series
                 if earlier.provenance.series.get(label[series]) == series.key
                 and done[series.name] == repetitions * self.folds
+                and (not audit or series.name in audited or series.table.name in plan.files)
             }
             measured = Measured(
                 _of(carried, rows), _of(carried, earlier.twins), _of(carried, earlier.confusions)

@@ -1,5 +1,6 @@
 """Using a model trained on a whole dataset: reading it, or composing with it."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +15,12 @@ from replication.evaluation.jobs import Training
 from replication.evaluation.plan import read_table
 from replication.evaluation.records import RuleRow
 from replication.evaluation.rules import read_rules, rules_text
-from replication.files import require_writable
+from replication.files import require_writable, write_atomically
 from replication.learners.learner import Learner
 from replication.learners.table import Table
 from replication.pipeline.destination import require_outside
 from replication.pipeline.resources import Resources
-from replication.score.io import write_score
+from replication.score.io import score_files
 
 
 class Explained(NamedTuple):
@@ -63,6 +64,19 @@ def write_pieces(
     paths = [
         path
         for seed, piece in enumerate(pieces, start=request.seed)
-        for path in write_score(piece.score, out / f"{request.key.mode}-{seed}")
+        for path in _save(score_files(piece.score), out / f"{request.key.mode}-{seed}")
     ]
     return Written(paths, any(piece.by_chance for piece in pieces), corpus.entries)
+
+
+def _save(files: dict[str, bytes], stem: Path) -> list[Path]:
+    """Never over another piece, which may be one that the user has edited since."""
+    for copy in itertools.count(1):
+        named = {
+            Path(f"{stem}{f'_{copy}' * (copy > 1)}{suffix}"): files[suffix] for suffix in files
+        }
+        if all(not path.exists() or path.read_bytes() == named[path] for path in named):
+            break
+    for path, content in named.items():
+        write_atomically(path, content)
+    return list(named)

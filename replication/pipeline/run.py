@@ -67,9 +67,11 @@ def run(
         if out:
             _prepare(out, plan, folds, command)
         plan.check(engine)
+        if plan.datasets and "pieces" in experiment.stages:
+            jars.classic_jar()  # NNge composes.
         if plan.datasets:
             on_corpus(plan.corpus.entries)
-        measurer = Measurer(engine, folds, earlier)
+        measurer = Measurer(engine, folds, None if resources.fresh else earlier)
         measured = measurer.measure(plan, audit=is_full)
         results = Results(_provenance(plan, command, folds), **vars(measured))
         if plan.datasets:
@@ -78,8 +80,7 @@ def run(
 
     _close(results.provenance, measurer, time.perf_counter() - began)
     if out:
-        if results.provenance.failures and destination.full_run_in(out):
-            out = out.resolve().with_name(f"{out.resolve().name}-failed")
+        out = destination.after_failures(out) if results.provenance.failures else out
         _write(results, files, plan, out)
     return Finished(results, out)
 
@@ -101,12 +102,13 @@ def _extended(earlier: Results, addition: Experiment, folds: int, out: Path | No
 
 def _prepare(out: Path, plan: Plan, folds: int, command: Command) -> None:
     destination.require_no_loss(out, plan, folds, command)
+    folders = [out]
     if command == "run_all" and plan.datasets:
+        folders.append(destination.arff_folder(out))
         destination.require_outside(out, plan.experiment.corpus.folder)
-        destination.require_inputs_safe(plan, destination.arff_folder(out))
-        require_writable(out)
-        require_writable(destination.arff_folder(out))
-    require_writable(out)
+        destination.require_inputs_safe(plan, folders[-1])
+    for folder in folders:
+        require_writable(folder)
 
 
 def _dataset_rows(plan: Plan) -> list[DatasetRow]:

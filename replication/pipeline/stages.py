@@ -95,7 +95,8 @@ def as_written(plan: Plan, results: Results) -> Experiment | None:
     blocks = [
         Evaluation(datasets=results.accuracies.family(row.datasets), classifiers=[row.classifier])
         for row in paper().accuracies
-        if results.accuracies.mean("paper", row.datasets, row.classifier) is not None
+        if plan.datasets.keys() & results.accuracies.family(row.datasets)
+        and results.accuracies.mean("paper", row.datasets, row.classifier) is not None
     ]
     if not blocks or reading.repeats == "as-written":
         return None

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from replication.evaluation.accuracy import Accuracies, Scores
 from replication.evaluation.claims import paper
-from replication.evaluation.folds import PROTOCOLS
+from replication.evaluation.folds import PROTOCOLS, Protocol
 from replication.evaluation.results import Results
 from replication.evaluation.statistics import LEVEL, Estimate, estimate
 from replication.learners.learner import BASELINES, PAPER_LEARNERS, VOTE
@@ -32,7 +32,7 @@ def classifiers(results: Results) -> list[str]:
     ]
 
 
-def protocols(results: Results) -> list[str]:
+def protocols(results: Results) -> list[Protocol]:
     run = {protocol for protocol, _, _ in results.accuracies.series}
     return [protocol for protocol in PROTOCOLS if protocol in run]
 
@@ -63,14 +63,16 @@ def headline(results: Results) -> Grid:
                     figure(published and measured and measured - published, "+.1f"),
                     figure(unrepeated.mean("paper", row.datasets, row.classifier)),
                     figure(held_out),
+                    *(figure(results.accuracies.mean("paper", row.datasets, n)) for n in BASELINES),
                 ]
             )
     header = ["Task, learner", "Published", "Measured", "Difference", "As written", "Held out"]
-    grid = Grid("Accuracy, percent", header, rows).without_empty_columns()
+    grid = Grid("Accuracy, percent", [*header, *BASELINES], rows).without_empty_columns()
     meanings = {
         "Measured": "Measured: the paper's protocol, with rows dealt into folds at random.",
         "As written": "As written: the same with repeats not played out, one repetition.",
         "Held out": "Held out: no setting is in both training and test (not in the paper).",
+        "Markov": f"{_BASELINE_NOTE} Both follow the paper's protocol here.",
     }
     return grid._replace(note=" ".join(meanings[name] for name in meanings if name in grid.header))
 
@@ -168,7 +170,7 @@ def _first_seed(results: Results) -> Accuracies:
     return Accuracies([row for row in results.folds if row.seed == 1], results.datasets)
 
 
-def other_readings(results: Results, related: Mapping[str, Results]) -> Grid:
+def other_readings(results: Results, related: Mapping[str, Results]) -> Iterator[Grid]:
     """Experiments that change the reading or the protocol, beside this one on the same seed."""
     own = results.provenance.experiment
     others = [
@@ -176,38 +178,32 @@ def other_readings(results: Results, related: Mapping[str, Results]) -> Grid:
         for other in related.values()
         if other.provenance.experiment.corpus != own.corpus or "paper" not in protocols(other)
     ]
-    columns = sorted(
-        {
-            (dataset, name)
-            for other in others
-            for _, dataset, name in other.accuracies.series
-            if dataset in results.provenance.dataset_sha256
-        },
-        key=lambda column: (
-            column[0],
-            column[1] not in PAPER_LEARNERS or PAPER_LEARNERS.index(column[1]),
-        ),
-    )
-    rows = []
-    for run in [results, *others] if columns else []:
-        accuracies, experiment = _first_seed(run), run.provenance.experiment
-        is_pooled = experiment.corpus.modes == "pooled"
-        for protocol in protocols(run) if run is results else protocols(run)[-1:]:
-            main = "This reading" + ("" if protocol == "paper" else f", {PROTOCOL_NAMES[protocol]}")
-            means = (
-                accuracies.mean(protocol, _pooled(dataset) if is_pooled else dataset, name)
-                for dataset, name in columns
-            )
-            label = main if run is results else experiment.description or experiment.name
-            rows.append([label, *map(figure, means)])
-    rows.sort(key=lambda row: "held out" in row[0])
-    return Grid(
-        "Accuracy under other readings, percent",
-        ["Reading", *(f"{dataset}, {name}" for dataset, name in columns)],
-        rows,
-        "Seed 1 alone, under the paper's protocol unless a line says held out. With modes pooled, "
-        "the test rows are of both modes.",
-    )
+    lines = [
+        (f"This reading, {PROTOCOL_NAMES[protocol]}", results, protocol)
+        for protocol in protocols(results)
+    ]
+    lines += [(_label(run), run, protocols(run)[-1]) for run in others]
+    lines.sort(key=lambda line: PROTOCOLS.index(line[2]))
+    names = list(dict.fromkeys(name for other in others for name in classifiers(other)))
+    covered = {dataset for other in others for dataset in other.provenance.dataset_sha256}
+    for dataset in sorted(covered & results.provenance.dataset_sha256.keys()):
+        rows = []
+        for label, run, protocol in lines:
+            is_pooled = run.provenance.experiment.corpus.modes == "pooled"
+            accuracies, own_name = _first_seed(run), _pooled(dataset) if is_pooled else dataset
+            rows.append([label, *(figure(accuracies.mean(protocol, own_name, n)) for n in names)])
+        yield Grid(
+            f"{dataset} under other readings, percent",
+            ["Reading", *names],
+            rows,
+            "Seed 1 alone, under the paper's protocol unless a line says held out. With modes "
+            "pooled, the test rows are of both modes.",
+        )
+
+
+def _label(results: Results) -> str:
+    experiment = results.provenance.experiment
+    return experiment.description or experiment.name
 
 
 def _pooled(dataset: str) -> str:

@@ -15,7 +15,7 @@ from replication.report.grid import ABSENT, Grid, figure
 
 
 def claims(rows: Sequence[ClaimRow], held_out: Sequence[ClaimRow]) -> Grid:
-    unseen = {row.id: row.verdict for row in held_out if row.verdict != "not testable"}
+    unseen = {row.id: row.verdict for row in held_out}
     tolerances = paper().tolerances
     return Grid(
         "The paper's claims",
@@ -142,10 +142,10 @@ def paper_rules(results: Results) -> Grid:
         checks = [row for row in results.paper_rules if row.rule == rule.name]
         covered, correct = sum(row.covered for row in checks), sum(row.correct for row in checks)
         found = Counter(row.found for row in checks)
-        if checks:
+        if checks and rule.number:
             rows.append(
                 [
-                    rule.name.removeprefix("rule-"),
+                    str(rule.number),
                     rule.rule,
                     str(covered),
                     figure(100 * correct / covered if covered else None),

@@ -80,7 +80,7 @@ def assemble(results: Results, related: Mapping[str, Results]) -> Document:
             "Sensitivity",
             [],
             [
-                accuracy_tables.other_readings(results, related),
+                *accuracy_tables.other_readings(results, related),
                 accuracy_tables.other_learners(results, related),
             ],
         ),

@@ -1,14 +1,15 @@
 """The report's sentences. Every number and conclusion in them comes from the results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from replication.datasets.reading import Reading
 from replication.evaluation.claims import paper
 from replication.evaluation.folds import FOLDS
 from replication.evaluation.records import ClaimRow
 from replication.evaluation.results import Results
-from replication.learners.learner import BASELINES, VOTE
+from replication.learners.learner import VOTE
 from replication.report.accuracy_tables import TASK_FAMILIES, classifiers
 from replication.report.detail_tables import twin_shares
 
@@ -41,26 +42,44 @@ def _listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
-def _best(results: Results, protocol: str) -> dict[str, tuple[str, float]]:
-    """For each task, the single learner with the highest average, and that average."""
-    best = {}
-    for task, datasets in TASK_FAMILIES.items():
-        means = {
-            name: mean
+class _Leader(NamedTuple):
+    datasets: str
+    name: str
+    mean: float
+
+
+def _leaders_among(
+    results: Results, protocol: str, subjects: Mapping[str, str]
+) -> dict[str, _Leader]:
+    leaders = {}
+    for subject, datasets in subjects.items():
+        field = [
+            _Leader(datasets, name, mean)
             for name in classifiers(results)
-            if name not in {VOTE, *BASELINES}
+            if name != VOTE
             and (mean := results.accuracies.mean(protocol, datasets, name)) is not None
             and not math.isnan(mean)
-        }
-        if means:
-            best[task] = max(means.items(), key=lambda item: item[1])
-    return best
+        ]
+        if field:
+            leaders[subject] = max(field, key=lambda leader: leader.mean)
+    return leaders
 
 
-def _leaders(best: dict[str, tuple[str, float]]) -> str:
-    return _listed(
-        [f"{name} on {task.lower()} ({mean:.1f}%)" for task, (name, mean) in best.items()]
-    )
+def _best(results: Results, protocol: str) -> dict[str, _Leader]:
+    """The most accurate single learner on each task, or on each dataset of a task run in part."""
+    tasks = {task.lower(): datasets for task, datasets in TASK_FAMILIES.items()}
+    leaders = _leaders_among(results, protocol, tasks)
+    if len(leaders) == len(tasks):
+        return leaders
+    covered = {
+        name for leader in leaders.values() for name in results.accuracies.family(leader.datasets)
+    }
+    rest = {name: name for name in results.provenance.dataset_sha256 if name not in covered}
+    return leaders | _leaders_among(results, protocol, rest)
+
+
+def _leaders(best: dict[str, _Leader]) -> str:
+    return _listed([f"{name} on {task} ({mean:.1f}%)" for task, (_, name, mean) in best.items()])
 
 
 def verdict(results: Results, claims: Sequence[ClaimRow]) -> list[str]:
@@ -76,7 +95,7 @@ def verdict(results: Results, claims: Sequence[ClaimRow]) -> list[str]:
     return sentences
 
 
-def _replication(claims: Sequence[ClaimRow], mixed: dict[str, tuple[str, float]]) -> str:
+def _replication(claims: Sequence[ClaimRow], mixed: dict[str, _Leader]) -> str:
     tested = [row for row in claims if row.verdict != "not testable"]
     labels = {row.label for row in paper().accuracies}
     accuracies = [row for row in tested if row.claim in labels]
@@ -90,36 +109,32 @@ def _replication(claims: Sequence[ClaimRow], mixed: dict[str, tuple[str, float]]
     )
 
 
-def _generalisation(
-    results: Results, mixed: dict[str, tuple[str, float]], unseen: dict[str, tuple[str, float]]
-) -> str:
+def _generalisation(results: Results, mixed: dict[str, _Leader], unseen: dict[str, _Leader]) -> str:
     deposed = [
-        f"{mixed[task][0]} scores {mean:.1f}% on {task.lower()}"
+        f"{mixed[task].name} scores {mean:.1f}% on {task}"
         for task in unseen
-        if task in mixed and mixed[task][0] != unseen[task][0]
-        if (mean := results.accuracies.mean("held-out", TASK_FAMILIES[task], mixed[task][0]))
+        if task in mixed and mixed[task].name != unseen[task].name
+        if (mean := results.accuracies.mean("held-out", mixed[task].datasets, mixed[task].name))
         is not None
     ]
     ending = f", while {_listed(deposed)}" if deposed else ""
     return f"On pieces held out from training the most accurate is {_leaders(unseen)}{ending}."
 
 
-def _cause(
-    results: Results, mixed: dict[str, tuple[str, float]], unseen: dict[str, tuple[str, float]]
-) -> list[str]:
+def _cause(results: Results, mixed: dict[str, _Leader], unseen: dict[str, _Leader]) -> list[str]:
     def drop(task: str) -> float:
-        name, mean = mixed[task]
-        return mean - (results.accuracies.mean("held-out", TASK_FAMILIES[task], name) or mean)
+        _, name, mean = mixed[task]
+        return mean - (results.accuracies.mean("held-out", mixed[task].datasets, name) or mean)
 
     task = max((task for task in mixed if task in unseen), key=drop)
-    name = mixed[task][0]
+    name = mixed[task].name
     before, after = (
-        twin_shares(results, each, TASK_FAMILIES[task], name) for each in ("paper", "held-out")
+        twin_shares(results, each, mixed[task].datasets, name) for each in ("paper", "held-out")
     )
     if before is None or after is None:
         return []
     sentence = (
-        f"Under the paper's protocol {before.twinned:.0f}% of {task.lower()} test rows have an "
+        f"Under the paper's protocol {before.twinned:.0f}% of {task} test rows have an "
         f"exact twin in training, against {after.twinned:.0f}% when pieces are held out"
     )
     if before.with_twin is not None and before.without_twin is not None:

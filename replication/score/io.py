@@ -1,11 +1,9 @@
 """Scores in files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from replication.errors import ReplicationError
-from replication.files import read_bytes, write_atomically
+from replication.files import read_bytes
 from replication.score.model import Score
 from replication.score.musicxml.document import MAX_BYTES
 from replication.score.musicxml.reader import read_musicxml
@@ -14,21 +12,14 @@ from replication.score.repeats import play_repeats
 SUFFIXES = (".mxl", ".musicxml", ".xml")
 
 
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name before any error about its content."""
-    try:
-        yield
-    except ReplicationError as error:
-        raise ReplicationError(f"{path}: {error}") from None
-
-
 def read_score(path: Path | str, *, repeats: bool = False) -> Score:
     """Read a MusicXML file, plain or zipped: as written, or with its `repeats` played out."""
     content = read_bytes(Path(path), limit=MAX_BYTES)
-    with naming(Path(path)):
+    try:
         score = read_musicxml(content)
         return play_repeats(score) if repeats else score
+    except ReplicationError as error:
+        raise ReplicationError(f"{path}: {error}") from None
 
 
 def score_files(score: Score) -> dict[str, bytes]:
@@ -37,11 +28,3 @@ def score_files(score: Score) -> dict[str, bytes]:
     from replication.score.musicxml.writer import write_musicxml
 
     return {".musicxml": write_musicxml(score), ".mid": write_midi(score)}
-
-
-def write_score(score: Score, stem: Path | str) -> list[Path]:
-    """Write `stem.musicxml` and `stem.mid`."""
-    files = {Path(f"{stem}{suffix}"): content for suffix, content in score_files(score).items()}
-    for path, content in files.items():
-        write_atomically(path, content)
-    return list(files)
