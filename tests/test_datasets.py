@@ -74,6 +74,11 @@ def test_the_setting_for_repeats(tmp_path):
     assert [bar for _, bar in written.dataset("pitch-major-bass").origins] == ["1", "2"]
 
 
+def test_a_very_long_note_costs_no_more_than_a_short_one(tmp_path):
+    (tmp_path / "drone.xml").write_text(musicxml(*(f"C{octave}:999999999" for octave in "5432")))
+    assert len(corpus_of(tmp_path).dataset("chord-major").rows) == 1
+
+
 def test_every_duration_has_a_label_that_gives_it_back():
     assert [duration_label(ticks) for ticks in (288, 64, 480)] == [
         "dotted-quarter",

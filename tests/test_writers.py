@@ -93,6 +93,12 @@ def test_accidentals_follow_the_signature_and_the_bar():
     assert signs == [None, "natural", None, "sharp", None, "sharp"]
 
 
+def test_short_notes_are_beamed_by_the_beat():
+    written = write_musicxml(score("C4:0.5 C4:0.25 C4:0.25 C4:0.5 r:0.5 C4:1.5 C4:0.5"))
+    beams = [note.findtext("beam") for note in etree.fromstring(written).iter("note")]
+    assert beams == ["begin", "continue", "end", None, None, None, None]
+
+
 @given(pitches, st.sampled_from(["M2", "-m3", "P4", "-A4", "d5", "M7", "-P8"]))
 def test_transposition_spells_as_music21_does(pitch, name):
     theirs = music21.interval.Interval(name)

@@ -1,5 +1,6 @@
 """Which pieces are the same setting, or the same hymn tune, in whatever key."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise
@@ -21,13 +22,14 @@ def _passages(events: Sequence[bytes], length: int) -> Traits:
 def _on_the_beat(score: Score) -> list[tuple[int, ...]]:
     """The four voices at each quarter note, so that passing notes make no difference."""
     beat = score.resolution
+    onsets = [[note.onset for note in voice.notes] for voice in score.voices]
+    # Only the first beat of each note can bring a change, however long the note is.
+    firsts = {onset + -onset % beat for line in onsets for onset in line}
+    beats = sorted(tick for tick in firsts if tick < score.bars[-1].end)
     lines = [
-        [
-            note.pitch.midi if note.pitch else 0
-            for note in voice.notes
-            for _ in range(-(note.onset // -beat), -(note.end // -beat))
-        ]
-        for voice in score.voices
+        [keys[bisect_right(line, tick) - 1] for tick in beats]
+        for voice, line in zip(score.voices, onsets, strict=True)
+        for keys in [[note.pitch.midi if note.pitch else 0 for note in voice.notes]]
     ]
     return [chord for chord, _ in groupby(zip(*lines, strict=True)) if all(chord)]
 

@@ -9,9 +9,11 @@ from replication.evaluation.claims import paper
 from replication.evaluation.folds import FOLDS
 from replication.evaluation.records import ClaimRow
 from replication.evaluation.results import Results
+from replication.evaluation.statistics import LEVEL, estimate
 from replication.learners.learner import VOTE
 from replication.report.accuracy_tables import TASK_FAMILIES, classifiers
 from replication.report.detail_tables import twin_shares
+from replication.report.grid import figure
 
 
 def caveats(results: Results) -> list[str]:
@@ -110,15 +112,27 @@ def _replication(claims: Sequence[ClaimRow], mixed: dict[str, _Leader]) -> str:
 
 
 def _generalisation(results: Results, mixed: dict[str, _Leader], unseen: dict[str, _Leader]) -> str:
-    deposed = [
-        f"{mixed[task].name} scores {mean:.1f}% on {task}"
-        for task in unseen
-        if task in mixed and mixed[task].name != unseen[task].name
-        if (mean := results.accuracies.mean("held-out", mixed[task].datasets, mixed[task].name))
-        is not None
-    ]
-    ending = f", while {_listed(deposed)}" if deposed else ""
-    return f"On pieces held out from training the most accurate is {_leaders(unseen)}{ending}."
+    kept, lost = {}, []
+    for task, leader in unseen.items():
+        former = mixed.get(task, leader).name
+        ahead, behind = (
+            results.accuracies.scores("held-out", leader.datasets, name)
+            for name in (leader.name, former)
+        )
+        if former == leader.name or ahead is None or behind is None:
+            kept[task] = leader
+        else:
+            how = "" if estimate(ahead - behind).p < LEVEL else "not significantly "
+            lost.append(
+                f"on {task} {former} scores {figure(behind.mean())}%, "
+                f"{how}behind {leader.name} ({leader.mean:.1f}%)"
+            )
+    opening = "With whole pieces held out"
+    if not lost:
+        finding = "that ranking holds:" if mixed else "the most accurate is"
+        return f"{opening} {finding} {_leaders(kept)}."
+    ending = f"; it holds for {_leaders(kept)}" if kept else ""
+    return f"{opening} that ranking changes: {'; '.join(lost)}{ending}."
 
 
 def _cause(results: Results, mixed: dict[str, _Leader], unseen: dict[str, _Leader]) -> list[str]:

@@ -1,7 +1,9 @@
 """From a `Score` to MusicXML 4.0, in open score."""
 
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import groupby
 
 from lxml import etree
 from lxml.builder import E
@@ -28,10 +30,12 @@ def write_musicxml(score: Score) -> bytes:
     if score.title:
         root.append(E.work(E("work-title", score.title)))
     part_list = etree.SubElement(root, "part-list")
+    part_list.append(E("part-group", E("group-symbol", "bracket"), type="start"))
     for place, voice in enumerate(score.voices, start=1):
         name = voice.name.title() if voice.name in SATB else voice.name
         part_list.append(E("score-part", E("part-name", name), id=f"P{place}"))
         root.append(E.part(*_measures(score, voice), id=f"P{place}"))
+    part_list.append(E("part-group", type="stop"))
     return etree.tostring(
         root, encoding="UTF-8", xml_declaration=True, doctype=_DOCTYPE, pretty_print=True
     )
@@ -49,10 +53,10 @@ def _measures(score: Score, voice: Voice) -> list[Element]:
         measure.extend(element for element in opening if len(element))
         measure.extend(_sign(sign) for sign in sorted(bar.signs & {"segno", "coda"}))
         shown: dict[tuple[str, int], int] = {}
-        for note in notes:
+        for note, beam in zip(notes, _beams(notes, bar, score.resolution), strict=True):
             held = previous is not None and previous.tied and previous.pitch == note.pitch
             accidental = None if held else _accidental(note, bar.key, shown)
-            measure.append(_note(note, score.quarters(note.duration), accidental, held=held))
+            measure.append(_note(note, score.quarters(note.duration), accidental, beam, held=held))
             previous = note
         measure.extend(_sign(sign) for sign in sorted(bar.signs - {"segno", "coda"}))
         if len(closing := _right_barline(bar, after)):
@@ -127,6 +131,23 @@ def _accidental(note: Note, key: Key | None, shown: dict[tuple[str, int], int]) 
     return None if alter == in_force else _ACCIDENTALS.get(alter)
 
 
+def _beams(notes: Sequence[Note], bar: Bar, resolution: int) -> Iterator[str | None]:
+    """Join the notes shorter than a quarter that start within one beat."""
+    is_compound = bar.meter and bar.meter.beat_type == 8 and bar.meter.beats % 3 == 0
+    beat = resolution * 3 // 2 if is_compound else resolution
+
+    def beat_of(note: Note) -> int | None:
+        is_flagged = note.pitch and note.duration < resolution
+        return (note.onset - bar.onset + bar.offset) // beat if is_flagged else None
+
+    for shared_beat, group in groupby(notes, key=beat_of):
+        count = len(list(group))
+        if shared_beat is None or count == 1:
+            yield from [None] * count
+        else:
+            yield from ["begin", *["continue"] * (count - 2), "end"]
+
+
 @cache
 def _shape(quarters: Fraction) -> tuple[str, int, tuple[int, int]] | None:
     """The note value, dots and tuplet ratio of a length, if one note can show it."""
@@ -139,7 +160,9 @@ def _shape(quarters: Fraction) -> tuple[str, int, tuple[int, int]] | None:
     return None
 
 
-def _note(note: Note, quarters: Fraction, accidental: str | None, *, held: bool) -> Element:
+def _note(
+    note: Note, quarters: Fraction, accidental: str | None, beam: str | None, *, held: bool
+) -> Element:
     element = E.note({} if note.written else {"print-object": "no"})
     if note.pitch:
         step, alter, octave = note.pitch
@@ -158,6 +181,8 @@ def _note(note: Note, quarters: Fraction, accidental: str | None, *, held: bool)
     if actual != normal:
         ratio = (E("actual-notes", str(actual)), E("normal-notes", str(normal)))
         element.append(E("time-modification", *ratio))
+    if beam:
+        element.append(E.beam(beam))
     marks = [E.tied(type=kind) for kind in ties] + [E.fermata()] * note.fermata
     if marks:
         element.append(E.notations(*marks))
