@@ -62,11 +62,16 @@ def _test(claim: Claim, case: Mapping[str, str], quantities: Quantities) -> tupl
         return _agrees(claim, value), _shown(claim.measure, value)
     tiers = [[tier] if isinstance(tier, str) else tier for tier in claim.order]
     values = [[quantities.value(each.format_map(case)) for each in tier] for tier in tiers]
-    text = ", ".join(_shown(tiers[0][0], value) for value in values[0])
-    for above, below in pairwise(values):
-        sign = ">" if min(above) > max(below) else "≯"
-        text += f" {sign} " + ", ".join(_shown(tiers[0][0], value) for value in below)
-    return "≯" not in text, text
+    steps = [(min(above), max(below)) for above, below in pairwise(values)]
+    kind = tiers[0][0]
+    # A near tie gets two more places, so that its sign does not read as a misprint.
+    more = 2 * any(_shown(kind, high) == _shown(kind, low) for high, low in steps)
+    signs = ["", *(" > " if high > low else " ≯ " for high, low in steps)]
+    text = "".join(
+        sign + ", ".join(_shown(kind, value, more) for value in tier)
+        for sign, tier in zip(signs, values, strict=True)
+    )
+    return all(high > low for high, low in steps), text
 
 
 def _bounds(claim: Claim) -> tuple[float, float]:
@@ -84,10 +89,9 @@ def _agrees(claim: Claim, value: float) -> bool:
     return low - tolerance <= value <= high + tolerance
 
 
-def _shown(expression: str, value: float) -> str:
-    if expression.startswith("gain") and " over " not in expression:
-        return f"{value:.2f}"
-    return str(value) if isinstance(value, int) else f"{value:.1f}"
+def _shown(expression: str, value: float, more_places: int = 0) -> str:
+    in_bits = expression.startswith("gain") and " over " not in expression
+    return str(value) if isinstance(value, int) else f"{value:z.{1 + in_bits + more_places}f}"
 
 
 def _published(claim: Claim) -> str:

@@ -14,6 +14,14 @@ from replication.files import cache_folder
 
 DEFAULT_HEAP_MB = 1024
 
+# A worker has one core, so collecting garbage takes its time from WEKA, and JRip makes gigabytes
+# of garbage a second. Half the heap goes to new objects, which are small and are copied only once.
+_JAVA_OPTIONS = (
+    "-XX:+UseSerialGC -XX:NewRatio=1 -XX:SurvivorRatio=100 -XX:MaxTenuringThreshold=0 "
+    "-XX:+UseCompactObjectHeaders -XX:-UsePerfData "
+    "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages"  # The last is for Linux only.
+)
+
 
 @dataclass(frozen=True)
 class JavaSettings:
@@ -52,9 +60,7 @@ def _launch(settings: JavaSettings) -> None:
     home = cache_folder() / "weka-home"
     home.mkdir(parents=True, exist_ok=True)
     os.environ["WEKA_HOME"] = str(home)
-    # A worker has one core, hence the serial collector. JRip copies rows without end, and runs
-    # about a fifth faster if the whole heap is there from the start for that garbage.
-    os.environ["JAVA_TOOL_OPTIONS"] = f"-XX:+UseSerialGC -XX:-UsePerfData -Xms{settings.heap_mb}m"
+    os.environ["JAVA_TOOL_OPTIONS"] = f"{_JAVA_OPTIONS} -Xms{settings.heap_mb}m"
     # WEKA's own jars come first, so that no added jar can replace one of its classes.
     class_path: list[str] = []
     jvm.add_bundled_jars(class_path)

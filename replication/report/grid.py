@@ -98,4 +98,6 @@ def figure(value: float | None, form: str = ".1f") -> str:
     """A measured number. NaN stands for an average over a failed fold."""
     if value is None:
         return ABSENT
-    return "failed" if math.isnan(value) else format(value, form)
+    return (
+        "failed" if math.isnan(value) else format(value, form.replace(".", "z."))
+    )  # z: never "-0.0"
