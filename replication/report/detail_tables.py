@@ -23,7 +23,9 @@ def claims(rows: Sequence[ClaimRow], held_out: Sequence[ClaimRow]) -> Grid:
         [[*row[1:], unseen.get(row.id, ABSENT)] for row in rows],
         f"Tolerances, fixed beforehand: {tolerances['points']:g} points of accuracy, "
         f"{tolerances['bits']:g} bit, {tolerances['count']:.0%} on counts. A claim about several "
-        "cases must hold in all. The last column puts the same test to held-out accuracies.",
+        "cases must hold in all."
+        + " The last column puts the same test to held-out accuracies."
+        * bool(unseen),
     ).without_empty_columns()
 
 

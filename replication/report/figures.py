@@ -107,6 +107,7 @@ def _bars(axes: Axes, results: Results, protocol: str, families: Mapping[str, st
                 ha="center",
                 va="bottom",
                 fontsize=8,
+                bbox={"color": colours[name], "pad": 0},  # so that no baseline strikes it out
                 rotation=90 * (len(groups) > 3),
             )
             if mark := published.get((families[label], name)):

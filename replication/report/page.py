@@ -17,7 +17,7 @@ from replication.score.musicxml.writer import write_musicxml
 from replication.score.ties import merge_ties
 
 _ENGRAVING = {
-    "pageWidth": 1900,
+    "pageWidth": 2300,
     "pageHeight": 60000,
     "adjustPageHeight": True,
     "svgViewBox": True,

@@ -12,7 +12,9 @@ function setUpRules(table) {
 
   function filter() {
     const words = plain(search.value).split(/\s+/).filter(Boolean);
-    for (const row of rows) row.hidden = !words.every((word) => texts.get(row).includes(word));
+    // A match starts a word, or B-D-F would find Bb-D-F.
+    const patterns = words.map((word) => new RegExp(`(?<![a-z])${word.replace(/[^a-z0-9]/g, "\\$&")}`));
+    for (const row of rows) row.hidden = !patterns.every((pattern) => pattern.test(texts.get(row)));
     document.getElementById("rule-count").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rules`;
     document.getElementById("all-rules").classList.toggle("searched", words.length > 0);
   }

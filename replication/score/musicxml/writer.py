@@ -182,7 +182,7 @@ def _note(
         ratio = (E("actual-notes", str(actual)), E("normal-notes", str(normal)))
         element.append(E("time-modification", *ratio))
     if beam:
-        element.append(E.beam(beam))
+        element.append(E.beam(beam, number="1"))
     marks = [E.tied(type=kind) for kind in ties] + [E.fermata()] * note.fermata
     if marks:
         element.append(E.notations(*marks))
