@@ -184,6 +184,7 @@ def test_bad_arguments_get_one_line_and_leave_nothing(arguments, message, tmp_pa
         ),
         ("a.toml", "[corpus]\nwindow = 0", "corpus.window: Input should be greater"),
         ("a.toml", "[corpus\n", "line 1"),
+        ("a.toml", "", "holds no settings"),
         ("a.arff", "@relation r\n@attribute c {a}\n@data\na\nb\n", "line 5"),
         ("a.arff", "@relation r\n@attribute c numeric\n@data\n1\n", "must be nominal"),
         ("a.arff", "@relation r\n@attribute c {a}\n@data\na\n", "only 1 row"),

@@ -74,6 +74,8 @@ def load_experiment(name_or_file: str | Path) -> Experiment:
         raise ReplicationError(f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:
         raise ReplicationError(f"{path}: {explain(error)}") from None
+    if not settings:
+        raise ReplicationError(f"{path}: holds no settings")
     if Path(experiment.name).name != experiment.name or experiment.name in {"", ".."}:
         raise ReplicationError(f"{path}: name: {experiment.name!r} cannot be a folder's name")
     return _anchored(experiment, path.parent)
