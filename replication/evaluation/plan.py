@@ -52,6 +52,9 @@ class Plan:
         if not self.series:
             (_, dataset), reason = next(iter(self.left_out.items()))
             raise ReplicationError(f"{dataset}: {reason}")
+        run = {series.table.name for series in self.series}
+        self.tables = {name: table for name, table in self.tables.items() if name in run}
+        self.datasets = {name: dataset for name, dataset in self.datasets.items() if name in run}
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -97,6 +100,9 @@ class Plan:
                     f"from, so the {protocol} protocol needs a dataset's name"
                 )
             return b""
+        if len(dataset.classes) < 2:
+            self.left_out[protocol, table.name] = "only one class, so nothing to learn"
+            return None
         if protocol == "paper":
             count, unit, groups = len(dataset.rows), "row", b""
         else:

@@ -63,7 +63,8 @@ def pieces(plan: Plan, engine: Engine, results: Results) -> Files:
     if not plan.datasets:
         return {}
     corpus = plan.corpus
-    meters = [name for name in corpus.datasets if fnmatchcase(name, f"duration-*-*-{SATB[0]}")]
+    learnable = {name for name, dataset in corpus.datasets.items() if len(dataset.classes) > 1}
+    meters = sorted(name for name in learnable if fnmatchcase(name, f"duration-*-*-{SATB[0]}"))
     if not meters:
         return {}
     # Section 4.2 composes in the meter with the most rows.
@@ -72,8 +73,15 @@ def pieces(plan: Plan, engine: Engine, results: Results) -> Files:
     requests: dict[str, Request] = {
         mode: Request(Key(0, mode), meter)
         for mode in MODES
-        if {chord_dataset(mode), chord_dataset("pooled")} & corpus.datasets.keys()
+        if {chord_dataset(mode), chord_dataset("pooled")} & learnable
     }
+    requests = {
+        mode: request
+        for mode, request in requests.items()
+        if all(table.name in learnable for _, table in trainings_for(request, corpus))
+    }
+    if not requests:
+        return {}
     # Training all at once keeps every core busy.
     engine.models(
         [each for request in requests.values() for each in trainings_for(request, corpus)]
