@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from replication.evaluation.cache import Cache
+from replication.evaluation.cross_validation import cross_validate
 from replication.evaluation.folds import Series
 from replication.evaluation.plan import read_table
 from replication.evaluation.workers import LocalPool, Workers
@@ -21,6 +22,7 @@ from replication.learners import jars
 from replication.learners.jvm import JavaSettings
 from replication.learners.learner import Learner
 from replication.learners.table import Table
+from replication.pipeline.resources import Resources
 from tests.support import COMMAND, ROOT, replication
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
@@ -168,6 +170,13 @@ def test_java_out_of_memory(cache, tmp_path):
     replication(*hungry, "--out", tmp_path / "out")
     replication(*hungry, "--out", tmp_path / "clean", "--fresh")
     assert (tmp_path / "out/folds.csv").read_bytes() == (tmp_path / "clean/folds.csv").read_bytes()
+
+
+def test_an_experiment_can_ask_for_more_heap():
+    with Resources(heap=16).engine(least_heap=256) as engine:
+        table = read_table(ROOT / "arff/chord-major.arff")
+        (fold,) = Series("paper", table, Learner.parse("RandomTree")).folds(1, 1)
+        assert list(cross_validate([fold], engine).outcomes) == [fold]
 
 
 def test_a_full_disk(cache, finish):

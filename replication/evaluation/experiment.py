@@ -40,6 +40,8 @@ class Experiment(Settings):
     corpus: Reading = Reading()
     evaluation: OneOrMore[Evaluation] = Field(default=[Evaluation()], min_length=1)
     jars: OneOrMore[Path] = []
+    heap: Annotated[int, Field(ge=0, strict=True)] = 0
+    """The least memory for Java, in MB, that its classifiers need."""
     stages: OneOrMore[Stage] = []
     """What to make besides the accuracy tables."""
     related: OneOrMore[str] = []

@@ -29,8 +29,10 @@ class Resources:
         if self.heap < MIN_HEAP_MB:
             raise ReplicationError(f"the heap should be at least {MIN_HEAP_MB} MB, not {self.heap}")
 
-    def engine(self, jars: Sequence[Path] = (), cache: Cache | None = None) -> Engine:
-        java = JavaSettings(self.heap, tuple(jar.resolve() for jar in jars))
+    def engine(
+        self, jars: Sequence[Path] = (), cache: Cache | None = None, *, least_heap: int = 0
+    ) -> Engine:
+        java = JavaSettings(max(self.heap, least_heap), tuple(jar.resolve() for jar in jars))
         return Engine(Workers(self._pool(java)), cache or Cache(fresh=self.fresh), self.progress)
 
     def _pool(self, java: JavaSettings) -> Pool:

@@ -62,7 +62,7 @@ def run(
         command = "run_all" if earlier.provenance.command == "run_all" else command
     is_full = command == "run_all"
 
-    with resources.engine(experiment.jars) as engine:
+    with resources.engine(experiment.jars, least_heap=experiment.heap) as engine:
         plan = Plan(experiment, engine.cache)
         if out:
             _prepare(out, plan, folds, command)
@@ -95,6 +95,7 @@ def _extended(earlier: Results, addition: Experiment, folds: int, out: Path | No
         for name in ("evaluation", "jars", "stages", "related")
         for kept in [getattr(base, name)]
     }
+    update["heap"] = max(base.heap, addition.heap)
     if "repetitions" in given:
         update["repetitions"] = max(base.repetitions, addition.repetitions)
     return base.model_copy(update=update)

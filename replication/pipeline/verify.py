@@ -43,7 +43,9 @@ def verify(folder: Path, resources: Resources, *, size: int, seed: int) -> list[
     experiment = results.provenance.experiment
     with (
         tempfile.TemporaryDirectory() as scratch,
-        resources.engine(experiment.jars, Cache(Path(scratch))) as engine,
+        resources.engine(
+            experiment.jars, Cache(Path(scratch)), least_heap=experiment.heap
+        ) as engine,
     ):
         plan = Plan(experiment, engine.cache)
         series = {each.name: each for each in plan.series}
