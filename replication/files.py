@@ -47,7 +47,10 @@ def read_text(path: Path, *, limit: int) -> str:
     """A user's text file: by its byte-order mark, or as UTF-8, or as Windows saves text."""
     from bs4 import UnicodeDammit
 
-    decoded = UnicodeDammit(read_bytes(path, limit=limit), user_encodings=["utf-8", "windows-1252"])
+    content = read_bytes(path, limit=limit)
+    if not content:  # The library would log that it could not be decoded.
+        return ""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     return re.sub(r"\r\n?", "\n", decoded.unicode_markup or "")
 
 
