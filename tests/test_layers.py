@@ -6,6 +6,7 @@ LAYERS = [
     "errors",
     "files",
     "score",
+    "harmony",
     "datasets",
     "learners",
     "evaluation",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from replication.cli import experiments, music
+from replication.cli import composing, experiments, music
 from replication.cli.terminal import warn
 from replication.errors import ReplicationError
 
@@ -44,7 +44,7 @@ def main() -> None:
         experiments.report,
         experiments.verify,
         music.notes,
-        music.compose,
+        *composing.COMMANDS,
     ):
         application.command()(command)
     _launch(application, "replication")

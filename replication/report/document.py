@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from replication.evaluation.claims import paper
 from replication.evaluation.records import ClaimRow
@@ -10,18 +9,7 @@ from replication.evaluation.results import Results
 from replication.evaluation.verdicts import judge_all
 from replication.report import accuracy_tables, detail_tables, figures, prose
 from replication.report.grid import Grid
-
-
-class Picture(NamedTuple):
-    file: str
-    description: str
-    png: bytes
-
-
-class Section(NamedTuple):
-    title: str
-    pictures: list[Picture]
-    grids: list[Grid]
+from replication.report.section import Picture, Section
 
 
 @dataclass(frozen=True)
