@@ -46,7 +46,7 @@ class LocalPool:
             import psutil
 
             fitting = (
-                psutil.virtual_memory().available // 2**20 // (self._java.heap_mb + OVERHEAD_MB)
+                psutil.virtual_memory().available // 2**20 // (self._java.starting_mb + OVERHEAD_MB)
             )
             self._jobs = max(1, min(loky.cpu_count(), fitting))
         return self._jobs
