@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Collection
 
+_MOST_CHOICES = 30
+
 
 class ReplicationError(Exception):
     """A fault in the input or the surroundings, described in one line that names its place."""
@@ -11,5 +13,6 @@ class ReplicationError(Exception):
 def unknown(kind: str, name: str, known: Collection[str]) -> ReplicationError:
     """The error for a name that is not among those `known`, with the nearest if one is near."""
     close = difflib.get_close_matches(name, known, n=1)
-    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(sorted(known))}"
+    choices = ", ".join(sorted(known)[:_MOST_CHOICES]) + ", …" * (len(known) > _MOST_CHOICES)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {choices}"
     return ReplicationError(f"unknown {kind} {name!r}: {advice}")

@@ -6,12 +6,14 @@ import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import platformdirs
 
 from replication.errors import ReplicationError
+
+MAX_TABLE_BYTES = 64 * 2**20
 
 _FORMULA = re.compile(r"'*[=+@\t\r-](?![0-9.]+$)")
 
@@ -70,6 +72,24 @@ def csv_rows(text: str) -> list[list[str]]:
         [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in row]
         for row in csv.reader(io.StringIO(text))
     ]
+
+
+def read_records(path: Path, *, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each line's number and cells, from a user's table as any spreadsheet saves it."""
+    text = read_text(path, limit=MAX_TABLE_BYTES)
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = ([cell.strip() for cell in row] for row in reader if any(map(str.strip, row)))
+    try:
+        header = [name.lower() for name in next(rows, [])]
+        if missing := [name for name in required if name not in header]:
+            raise ReplicationError(f"{path}: the first line names no column {missing[0]!r}")
+        for row in rows:
+            if any(row[len(header) :]):
+                raise csv.Error("more cells than the first line has")
+            yield reader.line_num, dict(zip(header, row + [""] * len(header), strict=False))
+    except csv.Error as error:
+        raise ReplicationError(f"{path}: line {reader.line_num}: {error}") from None
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -120,7 +120,7 @@ def test_parts_listed_from_the_bass_up_are_put_in_order():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not well-formed XML"),
+        (b"", "the file is empty"),
         (TUNE[:-40].encode(), "line 1, column"),
         (b"<html/>", "root element is <html>"),
         (b"<score-partwise/>", "no <part>"),

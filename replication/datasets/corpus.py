@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from replication.datasets import kinship
+from replication.datasets import kinship, overrides
 from replication.datasets.dataset import Dataset
 from replication.datasets.keys import resolve_key
 from replication.datasets.reading import Reading
@@ -14,11 +14,15 @@ from replication.datasets.sources import Source
 from replication.datasets.windows import collect
 from replication.errors import ReplicationError, unknown
 from replication.files import write_atomically
-from replication.score.io import read_score
+from replication.score.io import opened, parse_score
 from replication.score.model import Score
+from replication.score.pickup import without_leading_silence
+from replication.score.pitch import Key
 from replication.score.repeats import play_repeats
 from replication.score.texture import four_parts
 from replication.score.transposition import nearest_interval, transpose
+
+KEY_INFERRED = "key inferred"
 
 
 class Entry(NamedTuple):
@@ -60,6 +64,7 @@ class Corpus:
 
 def checksum(sources: Sequence[Source]) -> str:
     listing = "".join(f"{source.sha256}  {source.name}\n" for source in sources)
+    listing += "".join(f"{each.name} {each.override}\n" for each in sources if any(each.override))
     return hashlib.sha256(listing.encode(errors="replace")).hexdigest()
 
 
@@ -70,11 +75,11 @@ def build_corpus(sources: Sequence[Source], reading: Reading) -> Corpus:
 
     def prepared() -> Iterator[tuple[str, Score, str]]:
         for source in sources:
-            entry, score = _admit(source, reading)
+            entry, admitted = _admit(source, reading)
             entries.append(entry)
-            if score:
+            if admitted:
+                score, key = admitted
                 traits[source.name] = kinship.traits(score)
-                key, _ = resolve_key(score)
                 mode = "pooled" if reading.modes == "pooled" else str(key.mode)
                 yield source.name, transpose(score, nearest_interval(-key.fifths)), mode
 
@@ -97,18 +102,23 @@ def build_corpus(sources: Sequence[Source], reading: Reading) -> Corpus:
     )
 
 
-def _admit(source: Source, reading: Reading) -> tuple[Entry, Score | None]:
+def _admit(source: Source, reading: Reading) -> tuple[Entry, tuple[Score, Key] | None]:
     status: Literal["skipped", "broken"] = "broken"
     try:
-        score = read_score(source.path)
+        with opened(source.path) as content:
+            score = without_leading_silence(parse_score(content, pickup=source.override.pickup))
         if reading.repeats == "played":
             score = play_repeats(score)
         status = "skipped"
         score = four_parts(score)
     except ReplicationError as error:
         return Entry(source.name, status, remark=str(error).removeprefix(f"{source.path}: ")), None
-    key, inferred = resolve_key(score)
-    return Entry(source.name, "used", str(key), "key inferred" if inferred else ""), score
+    if key := source.override.key:
+        remark = f"key from {overrides.FILE}"
+    else:
+        key, inferred = resolve_key(score)
+        remark = KEY_INFERRED * inferred
+    return Entry(source.name, "used", str(key), remark), (score, key)
 
 
 def _noting_twin(entry: Entry, first: str) -> Entry:

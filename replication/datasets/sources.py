@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from replication.datasets.overrides import Override, read_overrides
 from replication.datasets.reading import Reading
 from replication.errors import ReplicationError
 from replication.files import experiments_folder, read_bytes
@@ -21,6 +22,7 @@ class Source(NamedTuple):
     path: Path
     sha256: str
     """Empty for a file that cannot be read."""
+    override: Override = Override()
 
 
 def find_sources(reading: Reading) -> list[Source]:
@@ -64,7 +66,11 @@ def _in_folder(folder: Path) -> list[Source]:
     if not visible:
         raise ReplicationError(f"{folder}: holds no score ({', '.join(SUFFIXES)})")
     visible.sort(key=_natural_order)
-    return [Source(name, folder / name, _sha256(folder / name)) for name in visible]
+    overrides = read_overrides(folder, visible)
+    return [
+        Source(name, folder / name, _sha256(folder / name), overrides.get(name, Override()))
+        for name in visible
+    ]
 
 
 def _natural_order(name: str) -> tuple[list[str | int], str]:

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from replication.errors import ReplicationError
-from replication.score.model import Bar, Note
+from replication.score.model import Bar, Note, Syllable
 from replication.score.pitch import Pitch
 
 MAX_LINES = 64
@@ -23,6 +23,7 @@ class Stroke(NamedTuple):
     tied: bool
     fermata: bool
     written: bool
+    lyrics: tuple[Syllable, ...]
     staff: str
     voice: str
 
@@ -56,7 +57,7 @@ def _overlaps(strokes: Sequence[Stroke]) -> bool:
 def separate(strokes: Sequence[Stroke]) -> list[list[Note]]:
     """The lines of one staff, from the top down, whether written as voices or as chords."""
     if not _overlaps(strokes):
-        return [[Note(*stroke[:6]) for stroke in strokes]]
+        return [[Note(*stroke[:-2]) for stroke in strokes]]
     rank = _ranks(strokes)
     lines: list[list[Note]] = [[] for _ in range(min(2, len(rank)))]
     sounding = sorted(
@@ -65,7 +66,7 @@ def separate(strokes: Sequence[Stroke]) -> list[list[Note]]:
     )
     for (_, voice), chord in groupby(sounding, key=lambda stroke: (stroke.onset, stroke.voice)):
         for stroke in chord:
-            _free_line(lines, stroke, rank[voice]).append(Note(*stroke[:6]))
+            _free_line(lines, stroke, rank[voice]).append(Note(*stroke[:-2]))
     rests: list[list[Stroke]] = [[] for _ in lines]
     for stroke in strokes:
         if stroke.pitch is None and rank[stroke.voice] < len(lines):
@@ -105,7 +106,7 @@ def _with_rests(line: list[Note], rests: Sequence[Stroke]) -> list[Note]:
         following = bisect_right(ends, rest.onset)
         clear = following == len(line) or line[following].onset >= rest.onset + rest.duration
         if clear and (not kept or kept[-1].end <= rest.onset):
-            kept.append(Note(*rest[:6]))
+            kept.append(Note(*rest[:-2]))
     return sorted(line + kept, key=lambda note: note.onset)
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from replication.score.model import Score
+from replication.score.ties import merge_ties
 
 COLUMNS = ("file", "voice", "onset", "duration", "pitch", "midi")
 
 
 def note_rows(file: str, score: Score) -> Iterator[tuple[str, str, float, float, str, int]]:
-    """Voice by voice, without rests. Times are in quarter notes."""
+    """Voice by voice, without rests. Times are in quarter notes. A MIDI note is one row."""
     for voice in score.voices:
-        for onset, duration, pitch, *_ in voice.notes:
+        notes = merge_ties(voice.notes) if score.transcribed else voice.notes
+        for onset, duration, pitch, *_ in notes:
             if pitch:
                 times = (onset / score.resolution, duration / score.resolution)
                 yield file, voice.name, *times, str(pitch), pitch.midi

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
 
 from replication.errors import ReplicationError
-from replication.score.model import Score, Voice
+from replication.score.model import UNMARKED_TEMPO, Score, Voice
 from replication.score.pitch import Key, note_name
 from replication.score.repeats import play_repeats
 from replication.score.ties import merge_ties
 
-_TEMPO = bpm2tempo(76)
+_SLOWEST_TEMPO = 0xFFFFFF  # in microseconds a quarter
 _CHURCH_ORGAN = 19
 _VELOCITY = 80
 _CHANNELS = [channel for channel in range(16) if channel != 9]  # 9 is the drums
@@ -36,7 +36,9 @@ def write_midi(score: Score) -> bytes:
 
 
 def _signatures(score: Score) -> Iterator[_Timed]:
-    yield 0, MetaMessage("set_tempo", tempo=_TEMPO)
+    for onset, speed in ({0: UNMARKED_TEMPO} | dict(score.tempos)).items():
+        tempo = min(bpm2tempo(speed), _SLOWEST_TEMPO)
+        yield onset and onset + score.bars[0].offset, MetaMessage("set_tempo", tempo=tempo)
     meter = key = None
     for bar in score.bars:
         time = bar.onset and bar.onset + score.bars[0].offset

@@ -11,6 +11,13 @@ from replication.score.pitch import Key, Pitch
 QUARTER = 192
 """Ticks in a quarter note, as in Table 1 of Lichtenwalter et al. (2009)."""
 
+MAX_BARS = 20_000
+MAX_NOTES = 500_000
+"""The limits on a piece as it is played."""
+
+UNMARKED_TEMPO = 76.0
+"""Quarter notes a minute until a score says otherwise."""
+
 SATB = ("soprano", "alto", "tenor", "bass")
 
 Sign = Literal["segno", "coda", "to-coda", "fine", "da-capo", "dal-segno"]
@@ -28,6 +35,21 @@ class Meter(NamedTuple):
         return f"{self.beats}/{self.beat_type}"
 
 
+class Syllable(NamedTuple):
+    """What one verse sings to a note."""
+
+    verse: str
+    text: str
+    place: str = "single"
+    """In its word: `single`, `begin`, `middle` or `end`."""
+    extended: bool = False
+
+
+class Tempo(NamedTuple):
+    onset: int
+    quarters_a_minute: float
+
+
 class Note(NamedTuple):
     """A written note, or a rest if `pitch` is None. `tied` holds it over into the next note."""
 
@@ -38,6 +60,7 @@ class Note(NamedTuple):
     fermata: bool = False
     written: bool = True
     """False for a rest that only fills a gap in its voice."""
+    lyrics: tuple[Syllable, ...] = ()
 
     @property
     def end(self) -> int:
@@ -91,6 +114,9 @@ class Score:
     voices: tuple[Voice, ...]
     bars: tuple[Bar, ...]
     resolution: int = QUARTER
+    tempos: tuple[Tempo, ...] = field(default=(), compare=False)
+    transcribed: bool = field(default=False, compare=False)
+    """Whether it was made from MIDI, so that its ties and spellings are not the file's own."""
 
     @property
     def key(self) -> Key | None:

@@ -3,12 +3,15 @@
 import re
 from typing import Literal, NamedTuple
 
+from replication.errors import ReplicationError
+
 Mode = Literal["major", "minor"]
 MODES: tuple[Mode, ...] = ("major", "minor")
 
 STEPS = "CDEFGAB"
 _SEMITONES = dict(zip(STEPS, (0, 2, 4, 5, 7, 9, 11), strict=True))
 _BY_FIFTHS = "FCGDAEB"
+_KEY = re.compile(r"([a-g])(#|♯|b|♭|[- ]?sharp|[- ]?flat|)[ :-]?(m|min|minor|maj|major|)")
 
 
 def note_name(fifths: int) -> str:
@@ -81,3 +84,21 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return f"{note_name(self.tonic)} {self.mode}" if self.mode else f"{self.fifths:+} sharps"
+
+
+def parse_key(text: str | None, mode: Mode | None) -> Key:
+    """From `G`, `Bb`, `F#m`, `G minor` or `G:min`, and a mode that must not contradict it."""
+    if text is None:
+        return Key(0, mode or "major")
+    match = _KEY.fullmatch(text.strip().lower())
+    if match is None:
+        raise ReplicationError(f"{text!r} is not a key such as G, Bb or 'F# minor'")
+    letter, sign, quality = match.groups()
+    stated: Mode = "major" if quality.startswith("maj") or text.endswith("M") else "minor"
+    if quality and mode and stated != mode:
+        raise ReplicationError(f"the key {text!r} is not {mode}")
+    alter = 0 if not sign else 1 if sign.endswith(("#", "♯", "sharp")) else -1
+    key = Key.on(Pitch(letter.upper(), alter, 4).fifths, stated if quality else mode or "major")
+    if abs(key.fifths) > 7:
+        raise ReplicationError(f"{key} has no key signature: use its enharmonic twin")
+    return key

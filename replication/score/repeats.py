@@ -1,14 +1,12 @@
 """Playing out repeat signs, endings, D.C. and D.S."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from replication.errors import ReplicationError
-from replication.score.model import Bar, Note, Score
+from replication.score.model import MAX_BARS, MAX_NOTES, Bar, Note, Score, Tempo
 from replication.score.ties import without_loose_ties
-
-MAX_PLAYED_BARS = 20_000
-MAX_PLAYED_NOTES = 500_000
 
 
 @dataclass
@@ -69,7 +67,7 @@ def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
     taken: set[int] = set()
     returning = False
     index = 0
-    for _ in range(10 * MAX_PLAYED_BARS):  # skipped endings take steps too
+    for _ in range(10 * MAX_BARS):  # skipped endings take steps too
         if index == len(bars):
             return
         bar, repeat = bars[index], repeats.get(index)
@@ -100,7 +98,7 @@ def playing_order(bars: Sequence[Bar]) -> Iterator[int]:
 def _too_long(bar: Bar) -> ReplicationError:
     return ReplicationError(
         f"bar {bar.number}: the repeats play out past the limit of "
-        f"{MAX_PLAYED_BARS:,} bars or {MAX_PLAYED_NOTES:,} notes"
+        f"{MAX_BARS:,} bars or {MAX_NOTES:,} notes"
     )
 
 
@@ -115,11 +113,12 @@ def play_repeats(score: Score) -> Score:
     for index in playing_order(score.bars):
         order.append(index)
         note_count += sizes[index]
-        if len(order) > MAX_PLAYED_BARS or note_count > MAX_PLAYED_NOTES:
+        if len(order) > MAX_BARS or note_count > MAX_NOTES:
             raise _too_long(score.bars[index])
 
     bars = []
     played: list[list[Note]] = [[] for _ in score.voices]
+    tempos: list[Tempo] = []
     now = 0
     for index in order:
         bar = score.bars[index]
@@ -127,9 +126,18 @@ def play_repeats(score: Score) -> Score:
         bars.append(Bar(bar.number, now, bar.duration, bar.meter, bar.key, bar.offset))
         for line, notes in zip(played, written, strict=True):
             line.extend(Note(note.onset + shift, *note[1:]) for note in notes[index])
+        for onset, speed in _tempos_in(bar, score.tempos):
+            if not tempos or speed != tempos[-1].quarters_a_minute:
+                tempos.append(Tempo(max(onset, bar.onset) + shift, speed))
         now += bar.duration
     voices = tuple(
         replace(voice, notes=without_loose_ties(line))
         for voice, line in zip(score.voices, played, strict=True)
     )
-    return replace(score, voices=voices, bars=tuple(bars))
+    return replace(score, voices=voices, bars=tuple(bars), tempos=tuple(tempos))
+
+
+def _tempos_in(bar: Bar, tempos: Sequence[Tempo]) -> Sequence[Tempo]:
+    """The tempo in force at its start, and the changes within it."""
+    first = bisect_right(tempos, bar.onset, key=lambda tempo: tempo.onset) - 1
+    return tempos[max(first, 0) : bisect_left(tempos, bar.end, key=lambda tempo: tempo.onset)]

@@ -70,14 +70,21 @@ def four_parts(score: Score) -> Score:
 
 
 def _with_unisons(voice: Voice, voices: Sequence[Voice]) -> Voice:
-    """Where a voice has nothing written, not even a rest, it sings with its staff's other voice."""
-    mate = next((v for v in voices if v.staff == voice.staff and v is not voice), None)
-    if mate is None:
+    """Where a voice has nothing written, not even a rest, it joins its staff's nearest voice."""
+    mates = [each for each in voices if each.staff == voice.staff and each is not voice]
+    if not mates:
         return voice
-    onsets = [note.onset for note in mate.notes]
+    register = height(voice.notes)
     notes: list[Note] = []
     for note in voice.notes:
-        shared = mate.notes[bisect_left(onsets, note.onset) : bisect_left(onsets, note.end)]
-        fits = shared and shared[0].onset == note.onset and shared[-1].end == note.end
-        notes += shared if fits and not note.written else [note]
+        offers = [] if note.written else [_filling(mate, note) for mate in mates]
+        here = (height(notes[-1:]) or register) if offers else 0
+        notes += min(filter(None, offers), key=lambda o: abs(height(o) - here), default=[note])
     return replace(voice, notes=tuple(notes))
+
+
+def _filling(voice: Voice, gap: Note) -> Sequence[Note]:
+    """The voice's notes during the gap, if they fill it exactly."""
+    first, last = (bisect_left(voice.notes, t, key=lambda n: n.onset) for t in (gap.onset, gap.end))
+    notes = voice.notes[first:last]
+    return notes if notes and (notes[0].onset, notes[-1].end) == (gap.onset, gap.end) else ()

@@ -25,6 +25,7 @@ def merge_ties(notes: Sequence[Note]) -> list[Note]:
                 onset=held.onset,
                 duration=held.duration + note.duration,
                 fermata=held.fermata or note.fermata,
+                lyrics=held.lyrics,
             )
         else:
             merged.append(note)

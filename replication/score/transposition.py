@@ -19,8 +19,7 @@ def transpose(score: Score, interval: Interval) -> Score:
         replace(
             voice,
             notes=tuple(
-                Note(onset, duration, move(pitch), tied, fermata, written)
-                for onset, duration, pitch, tied, fermata, written in voice.notes
+                Note(note.onset, note.duration, move(note.pitch), *note[3:]) for note in voice.notes
             ),
         )
         for voice in score.voices

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from replication.errors import ReplicationError
 from replication.score.lines import Stroke
-from replication.score.model import Meter, Sign
+from replication.score.model import Meter, Sign, Syllable, Tempo
 from replication.score.musicxml import values
 from replication.score.musicxml.document import Element
 from replication.score.pitch import Interval, Key, Pitch
@@ -23,6 +23,7 @@ class Measure:
     times: int = 0
     endings: tuple[int, ...] = ()
     signs: set[Sign] = field(default_factory=set)
+    tempos: list[Tempo] = field(default_factory=list)
 
 
 class PartReader:
@@ -62,6 +63,8 @@ class PartReader:
                 self._barline(element, measure)
             if tag in {"direction", "sound", "barline"}:
                 measure.signs |= values.read_signs(element)
+                if speed := values.read_tempo(element):
+                    measure.tempos.append(Tempo(self._cursor, speed))
 
     def _length(self, text: str | None) -> int:
         if text not in self._lengths:
@@ -75,6 +78,7 @@ class PartReader:
         # Most of the reading time is spent here, hence one pass over the children.
         pitch: Pitch | None = None
         duration = None
+        lyrics: tuple[Syllable, ...] = ()
         staff = voice = "1"
         in_chord = tied = fermata = silent = False
         for child in element:
@@ -96,6 +100,8 @@ class PartReader:
                     tied |= mark.tag == "tied" and mark.get("type") == "start"
             elif tag == "tie":
                 tied |= child.get("type") == "start"
+            elif tag == "lyric":
+                lyrics += values.read_lyric(child)
             elif tag == "chord":
                 in_chord = True
             elif tag == "grace":
@@ -113,10 +119,10 @@ class PartReader:
         elif pitch is None and element.find("rest") is None:
             raise ReplicationError("a <note> has neither <pitch> nor <rest>")
         elif length:
-            hidden_rest = pitch is None and element.get("print-object") == "no"
+            written = pitch is not None or element.get("print-object") != "no"
             measure.strokes.append(
                 Stroke(
-                    self._chord_onset, length, pitch, tied, fermata, not hidden_rest, staff, voice
+                    self._chord_onset, length, pitch, tied, fermata, written, lyrics, staff, voice
                 )
             )
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from replication.errors import ReplicationError
 from replication.score.lines import Stroke, by_staff, filled, separate
-from replication.score.model import QUARTER, Bar, Meter, Score, Voice
+from replication.score.model import QUARTER, Bar, Meter, Score, Tempo, Voice
 from replication.score.musicxml.document import Element, measures_by_part, parse_document
 from replication.score.musicxml.part import Measure, PartReader
 from replication.score.musicxml.values import Clock
@@ -48,7 +48,14 @@ def _read(root: Element, clock: Clock) -> Score:
             staff = voices[-1].staff + 1 if voices else 0
             voices += [Voice(name, filled(line, bars), staff) for line in separate(strokes)]
     title = _words(root.findtext("work/work-title")) or _words(root.findtext("movement-title"))
-    return Score(title, name_voices(voices), tuple(bars), clock.resolution)
+    tempos = {
+        bar.onset + tempo.onset: tempo.quarters_a_minute
+        for measures in read
+        for measure, bar in zip(measures, bars, strict=True)
+        for tempo in measure.tempos
+    }
+    changes = tuple(map(Tempo._make, sorted(tempos.items())))
+    return Score(title, name_voices(voices), tuple(bars), clock.resolution, changes)
 
 
 def _words(text: str | None) -> str:

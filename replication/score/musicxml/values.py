@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import lcm
 
 from replication.errors import ReplicationError
-from replication.score.model import Meter, Sign
+from replication.score.model import Meter, Sign, Syllable
 from replication.score.musicxml.document import Element
 from replication.score.pitch import STEPS, Interval, Key, Mode, Pitch
 
@@ -33,6 +33,7 @@ _WORD_SIGNS: dict[Sign, re.Pattern[str]] = {
     "fine": re.compile(r"fine\.?"),
     "to-coda": re.compile(r"(to|al) coda"),
 }
+_BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 SOUND_ATTRIBUTES = {sign: attribute for attribute, sign in _SOUND_SIGNS.items()}
 
 
@@ -113,6 +114,33 @@ def read_meter(element: Element) -> Meter | None:
         return None
     unit = lcm(*(beat_type for _, beat_type in terms))
     return Meter(sum(beats * unit // beat_type for beats, beat_type in terms), unit)
+
+
+def read_lyric(element: Element) -> tuple[Syllable, ...]:
+    """Empty if it has no text. Two syllables on one note are joined by an undertie."""
+    text = "‿".join(each.text for each in element.iterfind("text") if each.text)
+    place = (element.findtext("syllabic") or "").strip()
+    syllable = Syllable(
+        element.get("number", "1"),
+        text,
+        place if place in {"begin", "middle", "end"} else "single",
+        element.find("extend") is not None,
+    )
+    return (syllable,) if text.strip() else ()
+
+
+def read_tempo(element: Element) -> float | None:
+    """Quarter notes a minute, from the playback data or else from a metronome mark."""
+    marks = [(sound.get("tempo"), 1.0) for sound in element.iter("sound")] + [
+        (
+            mark.findtext("per-minute"),
+            _BEAT_UNITS.get(mark.findtext("beat-unit") or "", 0)
+            * (1 if mark.find("beat-unit-dot") is None else 1.5),
+        )
+        for mark in element.iter("metronome")
+    ]
+    speeds = (float(text) * unit for text, unit in marks if text and _DECIMAL.fullmatch(text))
+    return next((speed for speed in speeds if speed > 0), None)
 
 
 def read_signs(element: Element) -> set[Sign]:

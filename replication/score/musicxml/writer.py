@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.builder import E
 
 from replication.score.lines import height
-from replication.score.model import SATB, Bar, Note, Score, Sign, Voice
+from replication.score.model import SATB, Bar, Note, Score, Sign, Syllable, Voice
 from replication.score.musicxml.document import Element
 from replication.score.musicxml.values import SOUND_ATTRIBUTES
 from replication.score.pitch import Key
@@ -186,4 +186,12 @@ def _note(
     marks = [E.tied(type=kind) for kind in ties] + [E.fermata()] * note.fermata
     if marks:
         element.append(E.notations(*marks))
+    element.extend(map(_lyric, note.lyrics))
     return element
+
+
+def _lyric(syllable: Syllable) -> Element:
+    extension = [E.extend()] * syllable.extended
+    return E.lyric(
+        E.syllabic(syllable.place), E.text(syllable.text), *extension, number=syllable.verse
+    )

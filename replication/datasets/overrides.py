@@ -1,0 +1,59 @@
+"""`keys.csv` in a corpus folder: what the user knows and the scores do not say."""
+
+from collections.abc import Collection
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from replication.errors import ReplicationError, unknown
+from replication.files import read_records
+from replication.score.pitch import Key, parse_key
+
+FILE = "keys.csv"
+
+
+class Override(NamedTuple):
+    key: Key | None = None
+    pickup: Fraction = Fraction(0)
+    """The quarter notes before the first bar line of a MIDI file."""
+
+
+def read_overrides(folder: Path, scores: Collection[str]) -> dict[str, Override]:
+    """By the name of the score, as a path within the folder."""
+    path = next((each for each in folder.iterdir() if each.name.lower() == FILE), None)
+    if path is None:
+        return {}
+    # macOS stores an accented letter as two characters, where a keyboard gives one.
+    names = {normalize("NFC", name): name for name in scores}
+    overrides: dict[str, Override] = {}
+    for line, record in read_records(path, required=["file", "key"]):
+        try:
+            name = normalize("NFC", record["file"].replace("\\", "/"))
+            if name not in names:
+                raise unknown("score", name, names)
+            if names[name] in overrides:
+                raise ReplicationError(f"{name} is listed twice")
+            overrides[names[name]] = Override(_key(record["key"]), _pickup(record.get("pickup")))
+        except ReplicationError as error:
+            raise ReplicationError(f"{path}: line {line}: {error}") from None
+    return overrides
+
+
+def _key(text: str) -> Key | None:
+    if not text:
+        return None
+    # Analysts write g for G minor, and others for G major.
+    if text[0].islower() and not text.lower().endswith(("m", "min", "maj", "or")):
+        raise ReplicationError(f"{text!r} could be major or minor: say which")
+    return parse_key(text, None)
+
+
+def _pickup(text: str | None) -> Fraction:
+    try:
+        quarters = Fraction((text or "0").replace(",", "."))
+    except (ValueError, ZeroDivisionError):
+        raise ReplicationError(f"the pickup {text!r} is not a number of quarter notes") from None
+    if quarters < 0:
+        raise ReplicationError(f"the pickup {text!r} is negative")
+    return quarters

@@ -1,0 +1,1 @@
+"""From a performance to a score: written rhythms, voices and spellings."""

@@ -1,0 +1,47 @@
+"""Names for MIDI keys: each note lies as near to its neighbours on the line of fifths as it can."""
+
+import numpy as np
+
+from replication.score.performance import Floats, Integers
+
+_NEIGHBOURS = 12
+_PASSAGE = 150
+"""How many notes to either side make a note's close and its wider surroundings."""
+
+_SHARP_LEANING = 0.75
+"""In fifths. Tonal music raises notes more often than it lowers them."""
+
+_LEADING_PULL = 2.0
+"""In fifths. A note that moves on by a semitone is spelled as a step: sharp to rise."""
+
+
+def spell(keys: Integers, next_steps: Integers, signature: int | None) -> Integers:
+    """Each note's name in fifths above C. The notes are in order of onset.
+
+    `next_steps` are the semitones to the next note of the same voice. The `signature` decides
+    between sharps and flats for the piece as a whole, as in F# or Gb major.
+    """
+    places = 7 * keys % 12
+    # On the circle of fifths no names are needed; unwrapping it then follows each modulation.
+    around = np.exp(2j * np.pi * places / 12)
+    whole = np.angle(around.sum()) * 12 / (2 * np.pi)
+    wide = np.angle(_moving_mean(around.real, _PASSAGE) + 1j * _moving_mean(around.imag, _PASSAGE))
+    # The seven notes of a signature have their middle two fifths above its major tonic.
+    home = _nearest(whole, (signature or 0) + 2)
+    centres = _nearest(wide * 12 / (2 * np.pi), home)
+    first = _nearest(places, centres + _SHARP_LEANING)
+    close = _moving_mean(first, _NEIGHBOURS)
+    pull = _LEADING_PULL * next_steps * (np.abs(next_steps) == 1)
+    return _nearest(places, (centres + close) / 2 + _SHARP_LEANING + pull).astype(np.int64)
+
+
+def _nearest(places: Floats | Integers | float, centres: Floats | float) -> Floats:
+    """The enharmonic twin of each place that lies nearest to its centre."""
+    return np.asarray(places + 12 * np.rint((centres - places) / 12))
+
+
+def _moving_mean(values: Floats, reach: int) -> Floats:
+    sums = np.append(0, np.cumsum(values))
+    places = np.arange(len(values))
+    low, high = np.maximum(places - reach, 0), np.minimum(places + reach + 1, len(values))
+    return np.asarray((sums[high] - sums[low]) / (high - low))
