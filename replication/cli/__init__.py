@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from replication.cli import composing, experiments, music
+from replication.cli import composing, experiments, grading, music
 from replication.cli.terminal import warn
 from replication.errors import ReplicationError
 
@@ -45,6 +45,7 @@ def main() -> None:
         experiments.verify,
         music.notes,
         *composing.COMMANDS,
+        grading.grade,
     ):
         application.command()(command)
     _launch(application, "replication")

@@ -1,0 +1,101 @@
+"""The command that grades chorales. It imports what it needs when called."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from replication.cli.terminal import warn
+from replication.errors import ReplicationError
+from replication.report.grid import ABSENT, Grid, figure
+
+if TYPE_CHECKING:
+    from replication.composition.grading import Measurement, Summary
+
+
+def grade(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Four-part scores, MusicXML or MIDI.")
+    ],
+    *,
+    as_midi: Annotated[
+        bool,
+        typer.Option("--as-midi", help="Drop spelling, fermatas and key, to compare with MIDI."),
+    ] = False,
+    quarters: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Grade only the first N quarter notes.")
+    ] = None,
+    leave_out: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CHORALE",
+            help="Look for no copied run in this chorale, such as bwv66.6.mxl. May be repeated.",
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="A line of JSON a file, in place of the tables.")
+    ] = False,
+) -> None:
+    """Grade chorales against Bach's, and count their faults."""
+    from replication.composition import grading
+    from replication.composition.grading.reference import load_reference
+    from replication.score.io import opened, parse_score
+
+    # A fault in the options or the installation is no file's fault, and is told once.
+    load_reference().voicings.require(leave_out or ())
+    graded: list[tuple[str, Measurement]] = []
+    for file in files:
+        try:
+            with opened(file) as content:
+                score = parse_score(content)
+                score = grading.through_midi(score) if as_midi else score
+                score = grading.cut(score, quarters) if quarters else score
+                graded.append((file, grading.measure(score, leave_out=leave_out or ())))
+        except ReplicationError as error:
+            warn(f"error: {error}")
+    if as_json:
+        for file, piece in graded:
+            print(json.dumps({"file": file, **piece.record()}))
+    elif graded:
+        _show(graded)
+    raise typer.Exit(len(graded) < len(files))
+
+
+def _show(graded: Sequence[tuple[str, "Measurement"]]) -> None:
+    from replication.composition.grading.distances import Distances
+    from replication.composition.grading.measurement import LONG_RUN, summarise
+
+    grades = [[file, str(piece.key), *_grade_cells(piece)] for file, piece in graded]
+    faults = [[file, *_fault_cells(piece)] for file, piece in graded]
+    summary = summarise([piece for _, piece in graded])
+    if summary.pieces > 1:
+        grades.append([f"Median of {summary.pieces}", "", *_grade_cells(summary)])
+        faults.append([f"All {summary.pieces}, pooled", *_fault_cells(summary)])
+    print(
+        Grid(
+            "The grade of Fang et al. (2020) and its nine distances: lower is more like Bach",
+            ["File", "Key", "Grade", *map(str.capitalize, Distances._fields)],
+            grades,
+        ).plain(),
+        Grid(
+            "Part-writing, and the longest run of voicings shared with a Bach chorale",
+            [
+                *("File", "Parallels/1,000", "Crossed %", "Thin %", "Out of range %"),
+                *("Independent %", "Run", "Shared with"),
+            ],
+            faults,
+        ).plain(),
+        sep="\n\n",
+    )
+    if summary.pieces > 1:
+        print(f"\nPieces with a run of {LONG_RUN} or more: {summary.copies} of {summary.pieces}")
+
+
+def _grade_cells(measured: "Measurement | Summary") -> list[str]:
+    return [figure(value, ".2f") for value in (measured.grade, *measured.distances)]
+
+
+def _fault_cells(measured: "Measurement | Summary") -> list[str]:
+    length, chorale = measured.copied
+    return [*map(figure, measured.rates), str(length), chorale or ABSENT]

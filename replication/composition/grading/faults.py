@@ -1,0 +1,98 @@
+"""Plain counts of part-writing faults, by sounding pitch alone."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from replication.composition.grading.slices import Line, Slice
+from replication.score.model import SATB, Score
+
+RANGES = (range(57, 82), range(53, 75), range(48, 70), range(36, 65))
+"""The MIDI keys of each voice in Fang et al.'s corpus, from the soprano down."""
+
+_PERFECT = (0, 7)
+
+
+class Rates(NamedTuple):
+    """Parallels are per 1,000 notes, and the others are percentages."""
+
+    parallels: float
+    crossed: float
+    thin: float
+    out_of_range: float
+    independent: float
+
+
+class Faults(NamedTuple):
+    """Counts and not rates, so that pieces can be pooled."""
+
+    notes: int
+    parallels: int
+    out_of_range: int
+    sonorities: int
+    crossed: int
+    independent: int
+    on_beat: int
+    thin: int
+
+    @classmethod
+    def pooled(cls, pieces: Iterable["Faults"]) -> "Faults":
+        return cls(*map(sum, zip(*pieces, strict=True)))
+
+    @property
+    def rates(self) -> Rates:
+        return Rates(
+            parallels=1000 * _share(self.parallels, self.notes),
+            crossed=100 * _share(self.crossed, self.sonorities),
+            thin=100 * _share(self.thin, self.on_beat),
+            out_of_range=100 * _share(self.out_of_range, self.notes),
+            independent=100 * _share(self.independent, self.sonorities),
+        )
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0
+
+
+def count_faults(score: Score, lines: Sequence[Line], slices: Sequence[Slice]) -> Faults:
+    in_range = [
+        note.pitch.midi in compass
+        for line, compass in zip(lines, RANGES, strict=True)
+        for note in line
+        if note.pitch
+    ]
+    sonorities = [each for each in slices if each.strikes]
+    on_beat = [each for each in sonorities if _on_beat(score, each.onset)]
+    return Faults(
+        notes=len(in_range),
+        parallels=sum(_parallels(before, after) for before, after in pairwise(sonorities)),
+        out_of_range=in_range.count(False),
+        sonorities=len(sonorities),
+        crossed=sum(map(_crossed, sonorities)),
+        independent=sum(each.strikes < len(SATB) for each in sonorities),
+        on_beat=len(on_beat),
+        thin=sum(len({pitch.midi % 12 for pitch in each.pitches}) < 3 for each in on_beat),
+    )
+
+
+def _on_beat(score: Score, tick: int) -> bool:
+    bar = score.bars[score.bar_index(tick)]
+    return (tick - bar.onset + bar.offset) % score.resolution == 0
+
+
+def _crossed(sonority: Slice) -> bool:
+    return any(upper.midi < lower.midi for upper, lower in pairwise(sonority.pitches))
+
+
+def _parallels(before: Slice, after: Slice) -> int:
+    """Pairs of voices that move the same way, a fifth apart both times or an octave both times."""
+    moves = [
+        (old.pitch.midi, new.pitch.midi)
+        for old, new in zip(before.notes, after.notes, strict=True)
+        if old.pitch and new.pitch
+    ]
+    return sum(
+        (next_upper - upper) * (next_lower - lower) > 0
+        and abs(upper - lower) % 12 == abs(next_upper - next_lower) % 12 in _PERFECT
+        for (upper, next_upper), (lower, next_lower) in combinations(moves, 2)
+    )

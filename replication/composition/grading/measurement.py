@@ -1,0 +1,88 @@
+"""Everything that is measured of one piece, and of many together."""
+
+from collections.abc import Collection, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from replication.composition.grading.copying import CopiedRun, voicings_of
+from replication.composition.grading.distances import Distances, distances_from
+from replication.composition.grading.faults import Faults, Rates, count_faults
+from replication.composition.grading.features import features_of
+from replication.composition.grading.reference import load_reference
+from replication.composition.grading.slices import slices_of, sung_lines
+from replication.score.model import Score
+from replication.score.pitch import Key
+
+LONG_RUN = 12
+"""A run of this many voicings counts as a copy."""
+
+
+class Measurement(NamedTuple):
+    key: Key
+    """As the grade finds it, whatever the signature says."""
+    distances: Distances
+    faults: Faults
+    copied: CopiedRun
+
+    @property
+    def grade(self) -> float:
+        return sum(self.distances)
+
+    @property
+    def rates(self) -> Rates:
+        return self.faults.rates
+
+    def record(self) -> dict[str, object]:
+        """In plain values, for JSON."""
+        return {
+            "key": str(self.key),
+            "grade": self.grade,
+            "distances": self.distances._asdict(),
+            "rates": self.rates._asdict(),
+            "counts": self.faults._asdict(),
+            "copied": self.copied._asdict(),
+        }
+
+
+class Summary(NamedTuple):
+    pieces: int
+    grade: float
+    """The median, which is not the sum of the median distances."""
+    distances: Distances
+    """The median of each."""
+    rates: Rates
+    """Of all the pieces' counts together."""
+    copied: CopiedRun
+    """The longest of any piece."""
+    copies: int
+    """How many pieces have a `LONG_RUN`."""
+
+
+def measure(score: Score, *, leave_out: Collection[str] = ()) -> Measurement:
+    """Measure a four-part score as it stands, without playing out its repeats.
+
+    The chorales named in `leave_out`, such as `bwv66.6.mxl`, are not searched for copied runs.
+    """
+    lines = sung_lines(score)
+    slices = slices_of(lines)
+    features = features_of(lines, slices, score.resolution)
+    reference = load_reference()
+    return Measurement(
+        key=features.key,
+        distances=distances_from(reference.norms, features),
+        faults=count_faults(score, lines, slices),
+        copied=reference.voicings.longest_run(voicings_of(slices), leave_out),
+    )
+
+
+def summarise(pieces: Sequence[Measurement]) -> Summary:
+    if not pieces:
+        raise ValueError("there must be at least one measurement to summarise")
+    return Summary(
+        pieces=len(pieces),
+        grade=median(piece.grade for piece in pieces),
+        distances=Distances(*map(median, zip(*(piece.distances for piece in pieces), strict=True))),
+        rates=Faults.pooled(piece.faults for piece in pieces).rates,
+        copied=max((piece.copied for piece in pieces), key=lambda run: run.length),
+        copies=sum(piece.copied.length >= LONG_RUN for piece in pieces),
+    )

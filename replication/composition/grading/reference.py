@@ -1,0 +1,68 @@
+"""What pieces are measured against, built from the installed chorales and then cached."""
+
+import hashlib
+import pickle
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import replication
+from replication.composition.grading.copying import VoicingIndex, voicings_of
+from replication.composition.grading.distances import Norms, pool
+from replication.composition.grading.features import features_of
+from replication.composition.grading.matching import without_fermatas
+from replication.composition.grading.slices import slices_of, sung_lines
+from replication.datasets.corpus import checksum
+from replication.datasets.sources import chorales
+from replication.errors import ReplicationError
+from replication.evaluation.cache import Cache, fingerprint
+from replication.score.io import read_score
+
+_HERE = Path(__file__).parent
+_LISTING = _HERE / "riemenschneider.txt"
+
+
+class Reference(NamedTuple):
+    norms: Norms
+    """Of the chorales in `riemenschneider()`."""
+    voicings: VoicingIndex
+    """Of all the chorales."""
+
+
+def riemenschneider() -> list[str]:
+    """Fang et al.'s corpus: the four-part files among the 371 chorales. Some come twice."""
+    return _LISTING.read_text(encoding="ascii").split()
+
+
+@cache
+def load_reference() -> Reference:
+    store = Cache()
+    key = fingerprint("grading", checksum(chorales()), _code_digest(), sys.version)
+    if (entry := store.get(key)) is not None:
+        found: Reference = pickle.loads(entry)
+        return found
+    reference = _build_reference()
+    with suppress(ReplicationError):  # A cache that cannot be written only costs time.
+        store.put(key, pickle.dumps(reference))
+    return reference
+
+
+def _code_digest() -> str:
+    """Of all that shapes the reference, so that an edit to it is never missed."""
+    reader = (Path(replication.__file__).parent / "score").rglob("*.py")
+    files = sorted([*reader, *_HERE.glob("*.py"), _LISTING])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _build_reference() -> Reference:
+    features, voicings = {}, {}
+    for source in chorales():
+        # The authors strip their corpus of fermatas, so parallels between phrases count in it.
+        score = without_fermatas(read_score(source.path))
+        lines = sung_lines(score)
+        slices = slices_of(lines)
+        features[source.name] = features_of(lines, slices, score.resolution)
+        voicings[source.name] = voicings_of(slices)
+    return Reference(pool([features[name] for name in riemenschneider()]), VoicingIndex(voicings))
