@@ -7,6 +7,7 @@ import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -31,6 +32,14 @@ def experiments_folder() -> Path:
         if (package / "experiments").is_dir()
         else (package.parent / "experiments")
     )
+
+
+def bach_folder() -> Path:
+    """Where the installed music21 keeps Bach's works. Importing it would take a second."""
+    package = find_spec("music21")
+    if package is None or package.origin is None:
+        raise ReplicationError("music21, which holds the chorales, is not installed")
+    return Path(package.origin).parent / "corpus" / "bach"
 
 
 def read_bytes(path: Path, *, limit: int) -> bytes:

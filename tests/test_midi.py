@@ -134,8 +134,8 @@ def test_pitches_are_spelled_by_signature_and_context(fifths, notes):
 
 
 def test_four_voices_are_found_in_tracks_channels_or_one_stream(chorale_paths):
-    # Its voices meet in unisons but never cross, which could not be heard in one channel.
-    truth = lines_of(four_parts(read_score(chorale_paths["33.6"])))
+    # Its voices never cross, which could not be heard in one channel.
+    truth = lines_of(four_parts(read_score(chorale_paths["26.6"])))
     tracks = random.Random(1).sample(truth, 4)
     by_channel = [(*note, channel) for channel, line in enumerate(tracks) for note in line]
     hands = [truth[0] + truth[1], truth[2] + truth[3]]

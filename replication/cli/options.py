@@ -52,3 +52,4 @@ class Mode(StrEnum):
 
 class Method(StrEnum):
     PAPER = "paper"
+    EXTENDED = "extended"

@@ -75,7 +75,7 @@ def build_corpus(sources: Sequence[Source], reading: Reading) -> Corpus:
 
     def prepared() -> Iterator[tuple[str, Score, str]]:
         for source in sources:
-            entry, admitted = _admit(source, reading)
+            entry, admitted = admit(source, reading)
             entries.append(entry)
             if admitted:
                 score, key = admitted
@@ -102,7 +102,7 @@ def build_corpus(sources: Sequence[Source], reading: Reading) -> Corpus:
     )
 
 
-def _admit(source: Source, reading: Reading) -> tuple[Entry, tuple[Score, Key] | None]:
+def admit(source: Source, reading: Reading) -> tuple[Entry, tuple[Score, Key] | None]:
     status: Literal["skipped", "broken"] = "broken"
     try:
         with opened(source.path) as content:

@@ -3,14 +3,13 @@
 import csv
 import hashlib
 import re
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from replication.datasets.overrides import Override, read_overrides
 from replication.datasets.reading import Reading
 from replication.errors import ReplicationError
-from replication.files import experiments_folder, read_bytes
+from replication.files import bach_folder, experiments_folder, read_bytes
 from replication.score.io import SUFFIXES
 from replication.score.musicxml.document import MAX_BYTES
 
@@ -30,11 +29,8 @@ def find_sources(reading: Reading) -> list[Source]:
 
 
 def chorales(selection: str = "all") -> list[Source]:
-    """The manifest's chorales, checked, in the installed music21 (which is not imported)."""
-    package = find_spec("music21")
-    if package is None or package.origin is None:
-        raise ReplicationError("music21, which holds the chorales, is not installed")
-    folder = Path(package.origin).parent / "corpus" / "bach"
+    """The manifest's chorales, checked, in the installed music21."""
+    folder = bach_folder()
     manifest = (experiments_folder() / "chorales.csv").read_text(encoding="ascii")
     sources = [
         Source(row["file"], folder / row["file"], row["sha256"])

@@ -14,16 +14,17 @@ from replication.evaluation.cache import Cache, fingerprint
 
 
 @cache
-def _code_digest() -> str:
-    """Of the code that turns scores into datasets, so that an edit to it is never missed."""
+def code_digest() -> str:
+    """Of the code and models that read and label scores, so that an edit is never missed."""
     root = Path(replication.__file__).parent
-    files = sorted([*root.glob("score/**/*.py"), *root.glob("datasets/*.py")])
+    patterns = ("score/**/*.py", "harmony/**/*.py", "harmony/trained/*", "datasets/**/*.py")
+    files = sorted(file for pattern in patterns for file in root.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def load_corpus(reading: Reading, store: Cache) -> Corpus:
     sources = find_sources(reading)
-    key = fingerprint("corpus", checksum(sources), repr(reading), _code_digest(), sys.version)
+    key = fingerprint("corpus", checksum(sources), repr(reading), code_digest(), sys.version)
     if (entry := store.get(key)) is not None:
         found: Corpus = pickle.loads(entry)
         return found

@@ -115,14 +115,14 @@ def load_provenance(folder: Path) -> Provenance:
 def load_results(folder: Path) -> Results:
     provenance = load_provenance(folder)
     tables = {
-        attribute: _read_table(folder / name, row_type)
+        attribute: read_table(folder / name, row_type)
         for attribute, (name, row_type) in _TABLES.items()
         if attribute == "folds" or (folder / name).exists()
     }
     return Results(provenance, **tables)
 
 
-def _read_table(path: Path, row_type: RowType) -> list[Any]:
+def read_table(path: Path, row_type: RowType) -> list[Any]:
     try:
         header, *lines = csv_rows(read_text(path, limit=MAX_FILE_BYTES)) or [[]]
     except csv.Error as error:

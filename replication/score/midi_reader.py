@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import symusic
@@ -14,6 +14,9 @@ from replication.errors import ReplicationError
 from replication.score.model import MAX_BARS, MAX_NOTES, QUARTER, Bar, Meter
 from replication.score.performance import NOTE, Notes, Performance
 from replication.score.pitch import Key
+
+Parsed: TypeAlias = Any
+"""An object of symusic's, whose classes are made at run time."""
 
 # What the standard assumes until a file says otherwise.
 _DEFAULT_METER = Meter(4, 4)
@@ -35,12 +38,7 @@ def read_midi(content: bytes, *, pickup: Fraction = Fraction(0)) -> Performance:
         for event in file.time_signatures
         if event.numerator and 1 <= event.denominator <= _SHORTEST_BEAT_TYPE
     }
-    # Most programs write "major" whatever the mode, so only "minor" is a statement.
-    keys = {
-        round(QUARTER * event.time / unit): Key(event.key, "minor" if event.tonality == 1 else None)
-        for event in file.key_signatures
-        if abs(event.key) <= 7
-    }
+    keys = {round(QUARTER * onset): key for onset, key in _keys(file)}
     tempos = {0.0: _DEFAULT_TEMPO} | {
         event.time / unit: event.qpm for event in file.tempos if event.mspq > 0 and event.time >= 0
     }
@@ -49,9 +47,23 @@ def read_midi(content: bytes, *, pickup: Fraction = Fraction(0)) -> Performance:
     return Performance(notes, names, bars, QUARTER, tuple(tempos.items()))
 
 
-def _parse(content: bytes) -> Any:  # noqa: ANN401 - symusic's classes are made at run time
+def key_signatures(content: bytes) -> list[tuple[float, Key]]:
+    """Each with its time in quarter notes, which the bars of a `Performance` do not keep."""
+    return _keys(_parse(content))
+
+
+def _keys(file: Parsed) -> list[tuple[float, Key]]:
+    """Most programs write "major" whatever the mode, so only "minor" is a statement."""
+    return [
+        (event.time / file.ticks_per_quarter, Key(event.key, "minor" if event.tonality else None))
+        for event in file.key_signatures
+        if abs(event.key) <= 7
+    ]
+
+
+def _parse(content: bytes) -> Parsed:
     try:
-        file: Any = symusic.Score.from_midi(content, sanitize_data=True)
+        file: Parsed = symusic.Score.from_midi(content, sanitize_data=True)
     except (RuntimeError, ValueError) as error:
         cause = str(error).removeprefix("MiniMidi: ").removesuffix(": iostream error")
         raise ReplicationError(f"not a readable MIDI file: {' '.join(cause.split())}") from None
@@ -64,7 +76,7 @@ def _parse(content: bytes) -> Any:  # noqa: ANN401 - symusic's classes are made 
     return file
 
 
-def _notes(tracks: Iterable[Any], unit: int) -> tuple[tuple[str, ...], Notes]:
+def _notes(tracks: Iterable[Parsed], unit: int) -> tuple[tuple[str, ...], Notes]:
     names: list[str] = []
     played = [np.empty(0, NOTE)]
     span = (0.0, 0.0)

@@ -32,6 +32,8 @@ class Performance:
     """Of the bars, in ticks a quarter."""
     tempos: tuple[tuple[float, float], ...]
     """From which quarter note on there are how many a minute. The first is at 0."""
+    notated: bool = False
+    """Whether the bar lines are a score's. Those of a MIDI file may have nothing to do with it."""
 
     @classmethod
     def of(cls, score: Score) -> "Performance":
@@ -45,7 +47,8 @@ class Performance:
         )
         tempos = {0.0: UNMARKED_TEMPO} | {onset / unit: speed for onset, speed in score.tempos}
         names = tuple(voice.name for voice in score.voices)
-        return cls(np.array(rows, NOTE), names, score.bars, unit, tuple(tempos.items()))
+        notes = np.array(rows, NOTE)
+        return cls(notes, names, score.bars, unit, tuple(tempos.items()), not score.transcribed)
 
     def seconds(self, quarters: Floats) -> Floats:
         onsets, speeds = np.array(self.tempos).T
