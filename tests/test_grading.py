@@ -335,6 +335,8 @@ def test_what_cannot_be_graded_is_refused():
         measure(choir(*CADENCE[:3], "C3:4"))
     with pytest.raises(ReplicationError, match="the soprano has no notes"):
         measure(choir(*["r:4"] * 4))
+    with pytest.raises(ReplicationError, match="longer than the limit of 80,000 quarter notes"):
+        measure(choir(*["C4:1 D4:1 E4:100000000"] * 4))
 
 
 # The command
@@ -359,7 +361,7 @@ def test_the_command_gives_json_without_music21_or_java(chorale_paths, bach):
     path = chorale_paths["66.6"]
     options = ["--json", "--as-midi", "--quarters", 24, "--leave-out", path.name]
     done = replication("grade", path, *options, PYTHONPROFILEIMPORTTIME=1)
-    expected = measure(cut(through_midi(bach[path.name]), 24), leave_out=[path.name])
+    expected = measure(through_midi(cut(bach[path.name], 24)), leave_out=[path.name])
     assert json.loads(done.stdout) == {"file": str(path), **expected.record()}
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert imported & {"typer", "music21", "jpype"} == {"typer"}

@@ -49,8 +49,8 @@ def grade(
         try:
             with opened(file) as content:
                 score = parse_score(content)
-                score = grading.through_midi(score) if as_midi else score
                 score = grading.cut(score, quarters) if quarters else score
+                score = grading.through_midi(score) if as_midi else score
                 graded.append((file, grading.measure(score, leave_out=leave_out or ())))
         except ReplicationError as error:
             warn(f"error: {error}")

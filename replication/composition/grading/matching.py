@@ -3,10 +3,9 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from replication.composition.grading.slices import sung_span
+from replication.composition.grading.slices import as_chorale, sung_span
 from replication.score.io import parse_score
 from replication.score.model import Bar, Score
-from replication.score.texture import four_parts
 from replication.score.ties import without_loose_ties
 
 
@@ -28,7 +27,7 @@ def through_midi(score: Score) -> Score:
     bars = tuple(
         Bar(bar.number, bar.onset, bar.duration, bar.meter, offset=bar.offset) for bar in score.bars
     )
-    return parse_score(write_midi(replace(four_parts(score), bars=bars)))
+    return parse_score(write_midi(replace(as_chorale(score), bars=bars)))
 
 
 def sung_length(score: Score) -> Fraction:
