@@ -2,11 +2,12 @@
 
 import csv
 import io
+import itertools
 import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -115,6 +116,47 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ReplicationError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def write_beside(stem: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """Write a file for each suffix, but never over a different one, which may have been edited.
+
+    If the name is taken, `_2` is added to it, and so on.
+    """
+    for copy in itertools.count(1):
+        named = {
+            Path(f"{stem}{f'_{copy}' * (copy > 1)}{suffix}"): files[suffix] for suffix in files
+        }
+        if all(not path.exists() or path.read_bytes() == named[path] for path in named):
+            break
+    for path, content in named.items():
+        write_atomically(path, content)
+    return list(named)
+
+
+def require_apart(source: Path, out: Path) -> None:
+    if out.exists() and source.exists() and out.samefile(source):
+        raise ReplicationError(f"{out}: would overwrite the input: choose another --out")
+
+
+def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """At any depth and in any letter case, in the order in which people number them."""
+    if not folder.is_dir():
+        raise ReplicationError(f"{folder}: not a folder")
+    # Hidden files and macOS resource forks carry these suffixes without being such files.
+    found = (
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and not path.is_dir()
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    )
+    return sorted(found, key=lambda path: _natural_order(path.relative_to(folder).as_posix()))
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    pieces = re.split(r"([0-9]+)", name)
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def require_writable(folder: Path) -> None:

@@ -2,14 +2,13 @@
 
 import csv
 import hashlib
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from replication.datasets.overrides import Override, read_overrides
 from replication.datasets.reading import Reading
 from replication.errors import ReplicationError
-from replication.files import bach_folder, experiments_folder, read_bytes
+from replication.files import bach_folder, experiments_folder, files_under, read_bytes
 from replication.score.io import SUFFIXES
 from replication.score.musicxml.document import MAX_BYTES
 
@@ -46,32 +45,14 @@ def chorales(selection: str = "all") -> list[Source]:
 
 
 def _in_folder(folder: Path) -> list[Source]:
-    if not folder.is_dir():
-        raise ReplicationError(f"{folder}: not a folder")
-    names = [
-        path.relative_to(folder)
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES and not path.is_dir()
-    ]
-    # Hidden files and macOS resource forks carry score suffixes without being scores.
-    visible = [
-        name.as_posix()
-        for name in names
-        if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
-    ]
+    visible = [path.relative_to(folder).as_posix() for path in files_under(folder, SUFFIXES)]
     if not visible:
         raise ReplicationError(f"{folder}: holds no score ({', '.join(SUFFIXES)})")
-    visible.sort(key=_natural_order)
     overrides = read_overrides(folder, visible)
     return [
         Source(name, folder / name, _sha256(folder / name), overrides.get(name, Override()))
         for name in visible
     ]
-
-
-def _natural_order(name: str) -> tuple[list[str | int], str]:
-    pieces = re.split(r"([0-9]+)", name)
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def _sha256(path: Path) -> str:

@@ -1,0 +1,136 @@
+"""Fitting the network to labelled pieces, with JAX."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from replication.harmony.chords import QUALITY_NAMES, key_index, places_at
+from replication.harmony.evidence import features
+from replication.harmony.extended import ExtendedModel, Style
+from replication.harmony.labels.labelled import Labelled
+from replication.harmony.network import Array, Weights, hear, initial_weights
+from replication.score.performance import Notes
+
+_WIDTH = 32
+_EXCERPT = 192
+"""Frames at a time. Longer pieces are cut at a random place, and shorter ones padded."""
+_BATCH = 4
+_UNKNOWN = -1
+
+
+class Schedule(NamedTuple):
+    steps: int
+    rate: float = 0.006
+    decay: float = 0.1
+    melodies: float = 0.1
+    """The share of excerpts that are heard as their melody alone."""
+    seed: int = 1
+
+
+class _Example(NamedTuple):
+    features: Array
+    inside: Array
+    answers: Array
+    """For each frame its chord, bass, key and whether the chord is new; or `_UNKNOWN`."""
+
+
+def fit(
+    pieces: Sequence[Labelled],
+    style: Style,
+    schedule: Schedule,
+    *,
+    start: Weights | None = None,
+    on_step: Callable[[], None] = lambda: None,
+) -> ExtendedModel:
+    """From random weights, or on from those of another model."""
+    whole = [_example(piece, style) for piece in pieces]
+    melodies = [
+        _example(piece._replace(music=replace(piece.music, notes=melody(piece.music.notes))), style)
+        for piece in pieces
+    ]
+    weights = dict(start or initial_weights(whole[0].features.shape[-1], _WIDTH, schedule.seed))
+    rates = optax.warmup_cosine_decay_schedule(
+        0, schedule.rate, schedule.steps // 20, schedule.steps
+    )
+    optimiser = optax.chain(
+        optax.clip_by_global_norm(1), optax.adamw(rates, b2=0.98, weight_decay=schedule.decay)
+    )
+
+    @jax.jit
+    def improve(weights: Weights, state: Array, batch: _Example) -> tuple[Array, Array]:
+        updates, state = optimiser.update(jax.grad(_loss)(weights, batch), state, weights)
+        return optax.apply_updates(weights, updates), state
+
+    state = optimiser.init(weights)
+    for batch in _batches(whole, melodies, schedule):
+        weights, state = jax.block_until_ready(improve(weights, state, batch))
+        on_step()
+    return ExtendedModel(style, {name: np.asarray(array) for name, array in weights.items()})
+
+
+def melody(notes: Notes) -> Notes:
+    """The notes that enter above all that sounds, in the upper half of the texture."""
+    kept: list[int] = []
+    middle = np.median(notes["pitch"])
+    for place in np.lexsort((-notes["pitch"], notes["onset"])).tolist():
+        onset, _, pitch, *_ = notes[place]
+        covered = kept and notes["end"][kept[-1]] > onset and notes["pitch"][kept[-1]] >= pitch
+        if pitch >= middle and not covered:
+            kept.append(place)
+    tune = notes[kept]
+    tune["end"][:-1] = np.minimum(tune["end"][:-1], tune["onset"][1:])
+    return tune
+
+
+def _example(piece: Labelled, style: Style) -> _Example:
+    grid = style.grid(piece.music)
+    chords = [
+        (len(QUALITY_NAMES) * c.root + QUALITY_NAMES.index(c.quality), c.bass) for c in piece.chords
+    ]
+    named = np.array([*chords, (_UNKNOWN, _UNKNOWN)])[places_at(piece.chords, grid.middles)]
+    keys = np.array([*(key_index(passage.key) for passage in piece.passages), _UNKNOWN])
+    before = np.vstack([(_UNKNOWN, _UNKNOWN), named[:-1]])
+    new = np.where(
+        np.minimum(named, before)[:, 0] == _UNKNOWN, _UNKNOWN, (named != before).any(axis=1)
+    )
+    answers = np.column_stack([named, keys[places_at(piece.passages, grid.middles)], new])
+    heard = features(piece.music.notes, grid).astype(np.float16)
+    return _Example(heard, np.ones(len(answers), np.float32), answers)
+
+
+def _batches(
+    whole: Sequence[_Example], melodies: Sequence[_Example], schedule: Schedule
+) -> Iterator[_Example]:
+    chance = np.random.default_rng(schedule.seed)
+    size = min(_EXCERPT, max(len(example.inside) for example in whole))
+
+    def excerpt() -> _Example:
+        source = melodies if chance.random() < schedule.melodies else whole
+        example = source[int(chance.integers(len(source)))]
+        spare = max(0, len(example.inside) - size)
+        # Reaching past both ends gives the opening and the close their due share.
+        first = np.clip(chance.integers(-size // 4, spare + size // 4 + 1), 0, spare)
+        cut = [part[first : first + size] for part in example]
+        return _Example(*(np.pad(a, [(0, size - len(a))] + [(0, 0)] * (a.ndim - 1)) for a in cut))
+
+    for _ in range(schedule.steps):
+        yield _Example(*map(np.stack, zip(*(excerpt() for _ in range(_BATCH)), strict=True)))
+
+
+def _loss(weights: Weights, batch: _Example) -> Array:
+    heard = jax.vmap(lambda given, inside: hear(weights, given, inside, jnp))(
+        batch.features.astype(jnp.float32), batch.inside
+    )
+    change = jax.nn.log_sigmoid(jnp.stack([-heard.change, heard.change], axis=-1))
+    picked = [
+        jnp.take_along_axis(each, jnp.maximum(batch.answers[..., [place]], 0), axis=-1)
+        for place, each in enumerate([heard.chords, heard.basses, heard.keys, change])
+    ]
+    known = (batch.answers != _UNKNOWN) * batch.inside[..., None]
+    importance = jnp.array([1, 0.4, 0.4, 0.6])
+    return -(jnp.concatenate(picked, axis=-1) * known * importance).sum() / batch.inside.sum()
