@@ -15,6 +15,8 @@ from replication.evaluation import results as stored
 from replication.evaluation.cache import Cache
 from replication.evaluation.corpus_cache import load_corpus
 from replication.evaluation.experiment import ad_hoc, load_experiment, reading_of
+from replication.evaluation.harmony_claims import judge_harmony
+from replication.evaluation.harmony_results import harmony_of
 from replication.evaluation.records import ClaimRow, FoldRow, GainRow, RuleRow
 from replication.evaluation.verdicts import judge_all
 from replication.learners.jvm import DEFAULT_HEAP_MB
@@ -66,6 +68,7 @@ class Run:
     def claims(self) -> pd.DataFrame:
         related = stored.load_related(self._results, self._folder) if self._folder else {}
         rows = judge_all(self._results, related) if self._results.fits_paper else []
+        rows += judge_harmony(harmony_of(self._results, self._folder)) if self._folder else []
         return pd.DataFrame(rows, columns=ClaimRow._fields)
 
     @property

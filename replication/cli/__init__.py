@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from replication.cli import composing, experiments, grading, music
+from replication.cli import composing, experiments, grading, harmony, music
 from replication.cli.terminal import warn
 from replication.errors import ReplicationError
 
@@ -33,7 +33,7 @@ def _launch(application: typer.Typer, name: str) -> None:
 
 
 def main() -> None:
-    application = _application("Lichtenwalter et al. (2009), replicated with real WEKA.")
+    application = _application("Lichtenwalter et al. (2009) and Do and Chong (2003), replicated.")
     application.info.no_args_is_help = True
     for command in (
         experiments.run_all,
@@ -46,6 +46,7 @@ def main() -> None:
         music.notes,
         *composing.COMMANDS,
         grading.grade,
+        *harmony.COMMANDS,
     ):
         application.command()(command)
     _launch(application, "replication")

@@ -18,7 +18,7 @@ T = TypeVar("T")
 MAX_REPETITIONS = 1000
 MAX_FILE_BYTES = 2**20
 
-Stage = Literal["information-gain", "rules", "pieces", "as-written"]
+Stage = Literal["information-gain", "rules", "pieces", "as-written", "harmony"]
 OneOrMore = Annotated[
     list[T], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 ]

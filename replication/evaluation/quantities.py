@@ -2,6 +2,7 @@
 
 import math
 import shlex
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from statistics import fmean
@@ -23,10 +24,8 @@ def _some(values: Sequence[float]) -> Sequence[float]:
     return values
 
 
-class Quantities:
-    def __init__(self, results: Results, protocol: str = "paper") -> None:
-        self._results = results
-        self._protocol = protocol
+class Measures(ABC):
+    """What a claim's expressions are looked up in."""
 
     def value(self, expression: str) -> float:
         """Of one quantity, or of two joined by ` minus ` or ` over `."""
@@ -36,10 +35,26 @@ class Quantities:
         if " over " in expression:
             first, second = map(self.value, expression.split(" over "))
             return first / second
+        return self.single(shlex.split(expression))
+
+    @abstractmethod
+    def single(self, words: list[str]) -> float: ...
+
+    def scores(self, expression: str) -> Scores:
+        """The folds behind a quantity, for a test of significance."""
+        raise NotMeasuredError(f"{expression} has no folds to test")
+
+
+class Quantities(Measures):
+    def __init__(self, results: Results, protocol: str = "paper") -> None:
+        self._results = results
+        self._protocol = protocol
+
+    def single(self, words: list[str]) -> float:
         results = self._results
-        match shlex.split(expression):
+        match words:
             case ["accuracy", _, _]:
-                return float(self.scores(expression).mean())
+                return float(self.scores(shlex.join(words)).mean())
             case ["gain", attribute, datasets]:
                 family = results.accuracies.family(datasets)
                 gains = [
@@ -62,7 +77,7 @@ class Quantities:
                 return sum(_some([row.found == "exactly" for row in self._checks(rule)]))
             case ["rhythms", piece]:
                 return max(_some([row.rhythms for row in results.pieces if row.piece == piece]))
-        raise ValueError(f"no such quantity: {expression}")
+        raise ValueError(f"no such quantity: {shlex.join(words)}")
 
     def scores(self, expression: str) -> Scores:
         """The folds behind `accuracy CLASSIFIER DATASETS`. A classifier may be a pattern."""

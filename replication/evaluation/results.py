@@ -92,11 +92,15 @@ def _percent(number: float | None) -> str:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    write_atomically(path, table_text(header, rows))
+
+
+def table_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     plain = (
         (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
         for row in rows
     )
-    write_atomically(path, csv_text([header, *plain]))
+    return csv_text([header, *plain])
 
 
 def load_provenance(folder: Path) -> Provenance:

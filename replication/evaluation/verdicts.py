@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from replication.evaluation.claims import Claim, paper
-from replication.evaluation.quantities import NotMeasuredError, Quantities
+from replication.evaluation.quantities import Measures, NotMeasuredError, Quantities
 from replication.evaluation.records import ClaimRow
 from replication.evaluation.results import Results
 from replication.evaluation.statistics import LEVEL, estimate
@@ -27,7 +27,7 @@ def judge_all(
     return rows
 
 
-def judge(claim: Claim, quantities: Quantities) -> ClaimRow:
+def judge(claim: Claim, quantities: Measures) -> ClaimRow:
     """A claim with several cases is reproduced only if all of them hold."""
     if claim.untestable:
         return _untested(claim, claim.untestable)
@@ -48,7 +48,7 @@ def _untested(claim: Claim, reason: str) -> ClaimRow:
     return ClaimRow(claim.id, claim.section, claim.claim, _published(claim), reason, "not testable")
 
 
-def _test(claim: Claim, case: Mapping[str, str], quantities: Quantities) -> tuple[bool, str]:
+def _test(claim: Claim, case: Mapping[str, str], quantities: Measures) -> tuple[bool, str]:
     if pair := claim.better or claim.no_better:
         first, second = (quantities.scores(each.format_map(case)) for each in pair)
         lead = estimate(first - second)
@@ -56,7 +56,7 @@ def _test(claim: Claim, case: Mapping[str, str], quantities: Quantities) -> tupl
             raise NotMeasuredError("too few folds for a test")
         is_better = lead.mean > 0 and lead.p < LEVEL
         p = "p < 0.001" if lead.p < 0.001 else f"p = {lead.p:.3f}"
-        return is_better == bool(claim.better), f"lead {lead.mean:+.1f}, {p}"
+        return is_better == bool(claim.better), f"lead {lead.mean:+z.1f}, {p}"
     if claim.measure:
         value = quantities.value(claim.measure.format_map(case))
         return _agrees(claim, value), _shown(claim.measure, value)

@@ -24,8 +24,7 @@ class Analysed(NamedTuple):
 def analyze(music: Score | Performance, model: str | Path | Model) -> Analysis:
     """The file's key signatures serve only to choose between names such as F# and Gb."""
     played = Performance.of(music) if isinstance(music, Score) else music
-    if not len(played.notes):
-        raise ReplicationError("holds no pitched notes: it is empty, or has only drums")
+    require_notes(played)
     found = (load_model(model) if isinstance(model, str | Path) else model).analyse(played)
     near = played.bars[0].key.fifths if played.bars[0].key else 0
     home = key_at(key_index(found.key), near)
@@ -34,6 +33,11 @@ def analyze(music: Score | Performance, model: str | Path | Model) -> Analysis:
         _while_sounding(list(found.chords), played.notes),
         [p._replace(key=key_at(key_index(p.key), home.fifths)) for p in found.passages],
     )
+
+
+def require_notes(music: Performance) -> None:
+    if not len(music.notes):
+        raise ReplicationError("holds no pitched notes: it is empty, or has only drums")
 
 
 def read_music(content: bytes) -> Performance:

@@ -32,6 +32,19 @@ class Schedule(NamedTuple):
     seed: int = 1
 
 
+RECIPES = {
+    "pop": (Style(frame=1, change_cost=1, key_change_cost=20), Schedule(3000, melodies=0.15)),
+    "chorale": (
+        Style(frame=0.5, change_cost=0, key_change_cost=3, opening=1, closing=1),
+        Schedule(1000, decay=0.3, melodies=0.25),
+    ),
+}
+"""Those of the shipped models, chosen on the development lists."""
+
+FURTHER = Schedule(300, rate=0.001, decay=0)
+"""For going on from a shipped model."""
+
+
 class _Example(NamedTuple):
     features: Array
     inside: Array

@@ -91,7 +91,7 @@ def bar_shift(performance: Performance) -> float:
     depth = (notes["pitch"].mean() - notes["pitch"]) / 12
     weights = np.minimum(notes["end"] - notes["onset"], 2) * np.exp(np.clip(depth, -2, 2))
     size = max(1, round(bar_length(meter) * _PLACES))
-    exact = np.bincount(np.rint(within * _PLACES).astype(int) % size, weights, size)
+    exact = np.bincount(np.rint(within * _PLACES).astype(int) % size, weights, size).astype(float)
     struck = exact + (np.roll(exact, 1) + np.roll(exact, -1)) / 2  # for loose timing
 
     step = np.gcd(size, _PLACES)

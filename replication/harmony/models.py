@@ -49,9 +49,13 @@ def load_model(name_or_file: str | Path) -> Model:
     return _read(Path(name_or_file))
 
 
+def shipped_file(name: str) -> Path:
+    return Path(__file__).parent / "trained" / f"{name}.npz"
+
+
 @cache
 def _shipped(name: str) -> Model:
-    return _read(Path(__file__).parent / "trained" / f"{name}.npz")
+    return _read(shipped_file(name))
 
 
 def _read(path: Path) -> Model:

@@ -26,6 +26,7 @@ _STAGES = {
     "information-gain": (stages.information_gain, ["gains"]),
     "rules": (stages.rules, ["rules", "paper_rules"]),
     "pieces": (stages.pieces, ["pieces"]),
+    "harmony": (stages.harmony, []),
 }
 
 

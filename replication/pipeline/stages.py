@@ -1,4 +1,4 @@
-"""What a full run makes besides accuracies: information gains, rules and pieces."""
+"""What a full run makes besides accuracies: information gains, rules, pieces and harmony."""
 
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -95,6 +95,15 @@ def pieces(plan: Plan, engine: Engine, results: Results) -> Files:
             f"pieces/{name}{suffix}": content for suffix, content in score_files(score).items()
         }
     return files
+
+
+def harmony(plan: Plan, engine: Engine, results: Results) -> Files:
+    """The second paper, which has nothing to say about a user's corpus."""
+    if plan.experiment.corpus.folder:
+        return {}
+    from replication.pipeline.harmony_evaluation import on_shipped_chorales
+
+    return dict(on_shipped_chorales(engine.cache))
 
 
 def as_written(plan: Plan, results: Results) -> Experiment | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from replication.evaluation.records import ClaimRow
-from replication.evaluation.results import Results, load_related, write_table
+from replication.evaluation.results import Results, write_table
 from replication.files import write_atomically
 from replication.report.accuracy_tables import comparisons
 from replication.report.document import Document, assemble
@@ -12,7 +12,7 @@ from replication.report.page import render_page
 
 
 def build_report(results: Results, folder: Path) -> None:
-    document = assemble(results, load_related(results, folder))
+    document = assemble(results, folder)
     for name, rows in (("claims", document.claims), ("claims-held-out", document.held_out_claims)):
         if rows:
             write_table(folder / f"{name}.csv", ClaimRow._fields, rows)

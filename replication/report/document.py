@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from replication.evaluation.claims import paper
+from replication.evaluation.harmony_claims import judge_harmony
+from replication.evaluation.harmony_results import harmony_of
 from replication.evaluation.records import ClaimRow
-from replication.evaluation.results import Results
+from replication.evaluation.results import Results, load_related
 from replication.evaluation.verdicts import judge_all
 from replication.report import accuracy_tables, detail_tables, figures, prose
 from replication.report.grid import Grid
+from replication.report.harmony import harmony_section
 from replication.report.section import Picture, Section
 
 
@@ -40,8 +44,10 @@ def _claims(
     ]
 
 
-def assemble(results: Results, related: Mapping[str, Results]) -> Document:
+def assemble(results: Results, folder: Path) -> Document:
+    related, harmony = load_related(results, folder), harmony_of(results, folder)
     claims, unseen = _claims(results, related)
+    harmony_claims = judge_harmony(harmony)
     run = accuracy_tables.protocols(results)
     sections = [
         Section("Claims", [], [detail_tables.claims(claims, unseen)]),
@@ -75,6 +81,7 @@ def assemble(results: Results, related: Mapping[str, Results]) -> Document:
         Section("Information gain", [], [detail_tables.gains(results)]),
         Section("Confusions", [], [detail_tables.confusions(results)]),
         Section("Rules", [], [detail_tables.paper_rules(results)]),
+        harmony_section(harmony, harmony_claims),
         Section(
             "Data and choices",
             [],
@@ -97,6 +104,6 @@ def assemble(results: Results, related: Mapping[str, Results]) -> Document:
         caveats=prose.caveats(results),
         headline=accuracy_tables.headline(results),
         sections=[section for section in filled if section.grids or section.pictures],
-        claims=claims,
+        claims=claims + harmony_claims,
         held_out_claims=unseen,
     )

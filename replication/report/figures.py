@@ -1,6 +1,5 @@
 """The figures, as PNG."""
 
-import io
 import math
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +12,7 @@ from replication.evaluation.claims import paper
 from replication.evaluation.results import Results
 from replication.learners.learner import BASELINES
 from replication.report.accuracy_tables import PROTOCOL_NAMES, TASK_FAMILIES, classifiers
+from replication.report.section import png
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00")
@@ -79,9 +79,7 @@ def _draw(results: Results, panels: Sequence[tuple[str, Mapping[str, str], str]]
         fontsize=9,
         columnspacing=1.2,
     )
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=140, metadata={"Software": None})
-    return image.getvalue()
+    return png(figure)
 
 
 def _bars(axes: Axes, results: Results, protocol: str, families: Mapping[str, str]) -> None:

@@ -14,7 +14,7 @@ from replication.score.ties import merge_ties
 _SLOWEST_TEMPO = 0xFFFFFF  # in microseconds a quarter
 _CHURCH_ORGAN = 19
 _VELOCITY = 80
-_CHANNELS = [channel for channel in range(16) if channel != 9]  # 9 is the drums
+CHANNELS = [channel for channel in range(16) if channel != 9]  # 9 is the drums
 _MAX_RESOLUTION = 0x7FFF
 
 _Timed = tuple[int, Message | MetaMessage]
@@ -28,8 +28,8 @@ def write_midi(score: Score) -> bytes:
     file = MidiFile(type=1, ticks_per_beat=score.resolution, charset="utf-8")
     for place, voice in enumerate(score.voices):
         events = [] if place else list(_signatures(score))
-        events += _notes(voice, _CHANNELS[place % len(_CHANNELS)], score.bars[0].offset)
-        file.tracks.append(_track(voice.name, events))
+        events += _notes(voice, CHANNELS[place % len(CHANNELS)], score.bars[0].offset)
+        file.tracks.append(timed_track(voice.name, events))
     content = io.BytesIO()
     file.save(file=content)
     return content.getvalue()
@@ -66,7 +66,7 @@ def _notes(voice: Voice, channel: int, delay: int) -> Iterator[_Timed]:
             yield note.end + delay, Message("note_off", channel=channel, note=key)
 
 
-def _track(name: str, events: Iterable[_Timed]) -> MidiTrack:
+def timed_track(name: str, events: Iterable[_Timed]) -> MidiTrack:
     track = MidiTrack([MetaMessage("track_name", name=name)])
     now = 0
     # The sort is stable, so a note ends before the next begins at the same tick.
