@@ -1,5 +1,6 @@
 """From a `Score` to MusicXML 4.0, in open score."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -9,7 +10,7 @@ from lxml import etree
 from lxml.builder import E
 
 from replication.score.lines import height
-from replication.score.model import SATB, Bar, Note, Score, Sign, Syllable, Voice
+from replication.score.model import SATB, Bar, Note, Score, Sign, Syllable, Tempo, Voice
 from replication.score.musicxml.document import Element
 from replication.score.musicxml.values import SOUND_ATTRIBUTES
 from replication.score.pitch import Key
@@ -44,6 +45,7 @@ def write_musicxml(score: Score) -> bytes:
 def _measures(score: Score, voice: Voice) -> list[Element]:
     measures = []
     previous: Note | None = None
+    tempos = deque(score.tempos if voice is score.voices[0] else ())
     for index, (bar, notes) in enumerate(zip(score.bars, score.notes_by_bar(voice), strict=True)):
         before = score.bars[index - 1] if index else None
         after = score.bars[index + 1] if index + 1 < len(score.bars) else None
@@ -53,10 +55,14 @@ def _measures(score: Score, voice: Voice) -> list[Element]:
         measure.extend(element for element in opening if len(element))
         measure.extend(_sign(sign) for sign in sorted(bar.signs & {"segno", "coda"}))
         shown: dict[tuple[str, int], int] = {}
-        for note, beam in zip(notes, _beams(notes, bar, score.resolution), strict=True):
+        beams, brackets = _beams(notes, bar, score.resolution), _brackets(notes, score)
+        for note, beam, bracket in zip(notes, beams, brackets, strict=True):
+            while tempos and tempos[0].onset < note.end:
+                measure.append(_tempo(tempos.popleft(), note.onset))
             held = previous is not None and previous.tied and previous.pitch == note.pitch
             accidental = None if held else _accidental(note, bar.key, shown)
-            measure.append(_note(note, score.quarters(note.duration), accidental, beam, held=held))
+            quarters = score.quarters(note.duration)
+            measure.append(_note(note, quarters, accidental, beam, bracket, held=held))
             previous = note
         measure.extend(_sign(sign) for sign in sorted(bar.signs - {"segno", "coda"}))
         if len(closing := _right_barline(bar, after)):
@@ -120,6 +126,14 @@ def _sign(sign: Sign) -> Element:
     return E.direction(E("direction-type", printed), E.sound({SOUND_ATTRIBUTES[sign]: "yes"}))
 
 
+def _tempo(tempo: Tempo, now: int) -> Element:
+    speed = tempo.quarters_a_minute
+    mark = E.metronome(E("beat-unit", "quarter"), E("per-minute", str(round(speed))))
+    later = [E.offset(str(tempo.onset - now), sound="yes")] * (tempo.onset > now)
+    sound = E.sound(tempo=f"{speed:.3f}")
+    return E.direction(E("direction-type", mark), *later, sound, placement="above")
+
+
 def _accidental(note: Note, key: Key | None, shown: dict[tuple[str, int], int]) -> str | None:
     """The sign to print, given the signature and those already `shown` in this bar."""
     if note.pitch is None:
@@ -148,6 +162,21 @@ def _beams(notes: Sequence[Note], bar: Bar, resolution: int) -> Iterator[str | N
             yield from ["begin", *["continue"] * (count - 2), "end"]
 
 
+def _brackets(notes: Sequence[Note], score: Score) -> list[str | None]:
+    """A tuplet runs until its notes add up to a length that needs none."""
+    brackets: list[str | None] = [None] * len(notes)
+    first, length = 0, Fraction(0)
+    for place, note in enumerate(notes):
+        if not length:
+            first = place
+        length += score.quarters(note.duration)
+        if length.denominator.bit_count() == 1:
+            if place > first:
+                brackets[first], brackets[place] = "start", "stop"
+            length = Fraction(0)
+    return brackets
+
+
 @cache
 def _shape(quarters: Fraction) -> tuple[str, int, tuple[int, int]] | None:
     """The note value, dots and tuplet ratio of a length, if one note can show it."""
@@ -161,7 +190,13 @@ def _shape(quarters: Fraction) -> tuple[str, int, tuple[int, int]] | None:
 
 
 def _note(
-    note: Note, quarters: Fraction, accidental: str | None, beam: str | None, *, held: bool
+    note: Note,
+    quarters: Fraction,
+    accidental: str | None,
+    beam: str | None,
+    bracket: str | None,
+    *,
+    held: bool,
 ) -> Element:
     element = E.note({} if note.written else {"print-object": "no"})
     if note.pitch:
@@ -184,6 +219,8 @@ def _note(
     if beam:
         element.append(E.beam(beam, number="1"))
     marks = [E.tied(type=kind) for kind in ties] + [E.fermata()] * note.fermata
+    if bracket:
+        marks.append(E.tuplet(type=bracket))
     if marks:
         element.append(E.notations(*marks))
     element.extend(map(_lyric, note.lyrics))
