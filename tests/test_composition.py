@@ -6,13 +6,13 @@ import pytest
 
 from replication.composition.composer import compose_pieces
 from replication.composition.recurrent import Predictors, compose, drawn, fitting_lengths
-from replication.composition.request import Request, parse_key
+from replication.composition.request import Request
 from replication.datasets.windows import collect
 from replication.errors import ReplicationError
 from replication.learners.learner import PAPER_LEARNERS
 from replication.score.io import read_score
 from replication.score.model import SATB, Meter
-from replication.score.pitch import Key
+from replication.score.pitch import Key, parse_key
 from tests.support import replication
 
 MINOR = Request(Key(0, "minor"), Meter(4, 4), bars=8)

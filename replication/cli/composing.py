@@ -3,25 +3,55 @@
 Each imports what it needs when called, so that `--help` stays quick.
 """
 
-from typing import Annotated
+import math
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from replication.cli import options
 from replication.cli.terminal import progress, warn
+from replication.composition.request import HARMONIZING_TEMPERATURE
 from replication.learners.jvm import DEFAULT_HEAP_MB
-from replication.score.pitch import MODES
+from replication.score.pitch import MODES, parse_key
+
+_HOTTEST = 3.0
+
+
+def _require_number(value: float) -> float:
+    if math.isnan(value):
+        raise typer.BadParameter("nan is not a number")
+    return value
+
+
+Seed = Annotated[int, typer.Option(metavar="S", min=0)]
+Temperature = Annotated[
+    float,
+    typer.Option(
+        metavar="T",
+        min=0,
+        max=_HOTTEST,
+        callback=_require_number,
+        help="0 takes the likeliest choices; more takes more chances.",
+    ),
+]
+Svg = Annotated[bool, typer.Option("--svg", help="Also engrave it, as SVG.")]
 
 
 def _learner_option(task: str, default: str) -> object:
-    return typer.Option(metavar="C", help=f"The learner for {task}.", show_default=default)
+    return typer.Option(
+        metavar="C",
+        help=f"The learner for {task}.",
+        show_default=f"{default}; extended: RandomForest",
+    )
 
 
 def compose(
     *,
     out: options.Out,
     method: Annotated[
-        options.Method, typer.Option(help="The loop of the paper's section 3.")
+        options.Method, typer.Option(help="The paper's loop, or that with its proposals.")
     ] = options.Method.PAPER,
     mode: Annotated[
         options.Mode | None, typer.Option(case_sensitive=False, show_default="major")
@@ -30,12 +60,16 @@ def compose(
         str | None,
         typer.Option(metavar="K", help="Such as G, Bb or 'F# minor'.", show_default="C or A"),
     ] = None,
-    meter: Annotated[str, typer.Option(help="One that the corpus has.")] = "4/4",
+    meter: Annotated[
+        str, typer.Option(help="For the paper's method, one that the corpus has.")
+    ] = "4/4",
     bars: Annotated[int, typer.Option(metavar="N", min=1, max=1000)] = 16,
     count: Annotated[
         int, typer.Option(metavar="N", min=1, max=10_000, help="Pieces, on consecutive seeds.")
     ] = 1,
-    seed: Annotated[int, typer.Option(metavar="S", min=0)] = 1,
+    seed: Seed = 1,
+    temperature: Temperature = 1.0,
+    svg: Svg = False,
     draw: Annotated[
         bool, typer.Option(help="Draw durations, or always take the likeliest.")
     ] = True,
@@ -52,32 +86,140 @@ def compose(
 ) -> None:
     """Compose four-part pieces, each as MusicXML and MIDI."""
     from replication.cli.outcome import warn_of_files
-    from replication.composition.request import Request, parse_key, parse_meter
+    from replication.composition.extended.method import Method
+    from replication.composition.request import Request, parse_meter
     from replication.evaluation.experiment import reading_of
     from replication.pipeline.models import write_pieces
     from replication.pipeline.resources import Resources
 
+    named = {
+        "duration_learner": duration_classifier or classifier,
+        "chord_learner": chord_classifier or classifier,
+        "pitch_learner": pitch_classifier or classifier,
+    }
+    learners: dict[str, Any] = {task: name for task, name in named.items() if name}
     request = Request(
         parse_key(key, next((each for each in MODES if each == mode), None)),
         parse_meter(meter),
         bars,
         seed,
         draw,
-        duration_classifier or classifier or Request.duration_learner,
-        chord_classifier or classifier or Request.chord_learner,
-        pitch_classifier or classifier or Request.pitch_learner,
+        temperature=temperature,
+        **learners,
     )
-    resources = Resources(jobs=jobs, heap=heap, progress=progress)
-    written = write_pieces(request, count, out, reading_of(experiment, corpus), resources)
+    written = write_pieces(
+        request,
+        count,
+        out,
+        reading_of(experiment, corpus),
+        Resources(jobs=jobs, heap=heap, progress=progress),
+        method=Method(**learners) if method == options.Method.EXTENDED else None,
+        svg=svg,
+    )
     print(*written.paths, sep="\n")
     if not written.by_chance:
         cause = (
             f"{request.duration_learner} gave only probabilities of 0 and 1"
-            if draw
+            if request.is_drawn
             else "nothing was drawn"
         )
         warn(f"The seed makes no difference here: {cause}.")
     raise typer.Exit(warn_of_files(written.entries))
 
 
-COMMANDS = (compose,)
+def harmonize(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A MusicXML or MIDI file.")],
+    *,
+    out: Annotated[
+        Path, typer.Option(metavar="X.musicxml", help="The file to write; X.mid goes beside it.")
+    ],
+    key: Annotated[
+        str | None,
+        typer.Option(metavar="K", help="The key that the tune is in.", show_default="the file's"),
+    ] = None,
+    pickup: Annotated[
+        float,
+        typer.Option(
+            metavar="Q",
+            min=0,
+            max=64,
+            callback=_require_number,
+            help="For MIDI that starts at once on an upbeat: its length in quarter notes.",
+        ),
+    ] = 0,
+    seed: Seed = 1,
+    temperature: Temperature = HARMONIZING_TEMPERATURE,
+    svg: Svg = False,
+    corpus: options.Corpus = None,
+    experiment: options.Reading = None,
+    jobs: options.Jobs = None,
+    heap: options.Heap = DEFAULT_HEAP_MB,
+) -> None:
+    """Set a file's top voice in four parts, as MusicXML and MIDI."""
+    from replication.cli.outcome import warn_of_files
+    from replication.evaluation.experiment import reading_of
+    from replication.pipeline.harmonization import harmonize_melody, read_melody, require_harmless
+    from replication.pipeline.resources import Resources
+
+    stated = parse_key(key, None) if key is not None else None
+    melody = read_melody(file, stated, Fraction(pickup).limit_denominator(48))
+    require_harmless(file, out, svg=svg)
+    done = harmonize_melody(
+        melody._replace(seed=seed, temperature=temperature),
+        out,
+        reading_of(experiment, corpus),
+        Resources(jobs=jobs, heap=heap, progress=progress),
+        svg=svg,
+    )
+    for remark in melody.remarks:
+        warn(f"{file}: {remark}")
+    print(*done.paths, sep="\n")
+    raise typer.Exit(warn_of_files(done.entries))
+
+
+def study(
+    *,
+    out: options.Out,
+    pieces: Annotated[
+        int, typer.Option(metavar="N", min=2, max=10_000, help="By the extended method.")
+    ] = 100,
+    trials: Annotated[
+        int, typer.Option(metavar="N", min=2, max=10_000, help="Pieces by each variant.")
+    ] = 30,
+    seed: Seed = 1,
+    peer: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Another system's pieces to grade. May be repeated."),
+    ] = None,
+    hymns: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Tunes to harmonise and grade. May be repeated."),
+    ] = None,
+    corpus: options.Corpus = None,
+    jobs: options.Jobs = None,
+    heap: options.Heap = DEFAULT_HEAP_MB,
+) -> None:
+    """Measure what each of the paper's proposals does for accuracy and for the music."""
+    from replication.cli.outcome import show
+    from replication.evaluation.experiment import reading_of
+    from replication.pipeline.resources import Resources
+    from replication.pipeline.study import Design, run_study
+    from replication.report.proposals import sections
+
+    design = Design(
+        pieces=pieces,
+        trials=trials,
+        seed=seed,
+        peers=peer or (),
+        hymns=hymns or (),
+        reading=reading_of(None, corpus),
+    )
+    run_study(design, out, Resources(jobs=jobs, heap=heap, progress=progress))
+    warn(f"Results are in {out}")
+    for section in sections(out):
+        for grid in section.grids:
+            show(grid)
+            print()
+
+
+COMMANDS = (compose, harmonize, study)

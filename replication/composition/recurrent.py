@@ -54,9 +54,11 @@ def compose(request: Request, predictors: Predictors) -> Piece:
         bar, kind = bars[now // length], features.measure_type(bars, now // length)
         row = DURATION.features((kind, features.tick(bar, now)), durations, window)
         choices = fitting_lengths(predictors.duration(row), bar.end - now)
-        by_chance |= request.draw and len(choices) > 1
+        by_chance |= request.is_drawn and len(choices) > 1
         lengths.append(
-            drawn(choices, draw()) if request.draw else max(choices, key=choices.__getitem__)
+            drawn(tempered(choices, request.temperature), draw())
+            if request.is_drawn
+            else max(choices, key=choices.__getitem__)
         )
         durations.append(features.duration_label(lengths[-1]))
         chords.append(_top(predictors.chord(CHORD.features((kind, durations[-1]), chords, window))))
@@ -71,7 +73,7 @@ def compose(request: Request, predictors: Predictors) -> Piece:
         Voice(name, tuple(map(Note, onsets, lengths, map(features.pitch_from_label, line))))
         for name, line in zip(SATB, lines, strict=True)
     )
-    score = Score(f"Chorale in {request.key}, seed {request.seed}", voices, tuple(bars))
+    score = Score(request.title, voices, tuple(bars))
     return Piece(transpose(score, nearest_interval(request.key.fifths)), by_chance)
 
 
@@ -90,6 +92,12 @@ def fitting_lengths(distribution: Mapping[str, float], room: int) -> dict[int, f
         int(ticks): p for ticks, p in lengths.items() if ticks <= room and ticks.denominator == 1
     }
     return fitting or {room: 1.0}
+
+
+def tempered(choices: Mapping[int, float], temperature: float) -> Mapping[int, float]:
+    """At 1, the distribution itself, as the paper draws from it."""
+    top = max(choices.values())
+    return {choice: top * (p / top) ** (1 / temperature) for choice, p in choices.items()}
 
 
 def drawn(choices: Mapping[int, float], uniform: float) -> int:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from replication.errors import ReplicationError
 from replication.score.model import Meter
-from replication.score.pitch import Key, Mode, Pitch
+from replication.score.pitch import Key
 
-_KEY = re.compile(r"([a-g])(#|♯|b|♭|[- ]?sharp|[- ]?flat|)[ :-]?(m|min|minor|maj|major|)")
+HARMONIZING_TEMPERATURE = 0.7
+"""A given tune needs less chance than a new one to keep it from monotony."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,16 @@ class Request:
     duration_learner: str = "J48"
     chord_learner: str = "NNge"
     pitch_learner: str = "NNge"
+    temperature: float = 1.0
+    """Below 1, draws favour the likelier choices; above it, the rarer."""
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.draw and self.temperature > 0
+
+    @property
+    def title(self) -> str:
+        return f"Chorale in {self.key}, seed {self.seed}"
 
 
 def parse_meter(text: str) -> Meter:
@@ -30,21 +41,3 @@ def parse_meter(text: str) -> Meter:
     if match is None:
         raise ReplicationError(f"{text!r} is not a meter such as 4/4")
     return Meter(int(match[1]), int(match[2]))
-
-
-def parse_key(text: str | None, mode: Mode | None) -> Key:
-    """From `G`, `Bb`, `F#m`, `G minor` or `G:min`, and a mode that must not contradict it."""
-    if text is None:
-        return Key(0, mode or "major")
-    match = _KEY.fullmatch(text.strip().lower())
-    if match is None:
-        raise ReplicationError(f"{text!r} is not a key such as G, Bb or 'F# minor'")
-    letter, sign, quality = match.groups()
-    stated: Mode = "major" if quality.startswith("maj") or text.endswith("M") else "minor"
-    if quality and mode and stated != mode:
-        raise ReplicationError(f"the key {text!r} is not {mode}")
-    alter = 0 if not sign else 1 if sign.endswith(("#", "♯", "sharp")) else -1
-    key = Key.on(Pitch(letter.upper(), alter, 4).fifths, stated if quality else mode or "major")
-    if abs(key.fifths) > 7:
-        raise ReplicationError(f"{key} has no key signature: use its enharmonic twin")
-    return key

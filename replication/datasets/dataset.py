@@ -35,11 +35,12 @@ class Dataset:
         """The values of each nominal column, in header order. Like columns share one list."""
         seen: dict[str, set[str]] = {}
         for attribute, column in zip(self.attributes, zip(*self.rows, strict=True), strict=True):
-            if attribute != "tick":
-                values = {value for value in set(column) if isinstance(value, str)}
-                seen.setdefault(attribute_kind(attribute), set()).update(values)
+            values = set(column) - {None}
+            if all(isinstance(value, str) for value in values):
+                seen.setdefault(attribute_kind(attribute), set()).update(map(str, values))
         ordered = {kind: sorted(seen[kind], key=partial(label_order, kind)) for kind in seen}
-        return {name: ordered[attribute_kind(name)] for name in self.attributes if name != "tick"}
+        kinds = {name: attribute_kind(name) for name in self.attributes}
+        return {name: ordered[kind] for name, kind in kinds.items() if kind in ordered}
 
     @property
     def classes(self) -> list[str]:

@@ -108,4 +108,6 @@ def label_order(kind: str, label: str) -> tuple[Fraction | int, ...]:
     if kind == "pitch":
         pitch = pitch_from_label(label)
         return (pitch.midi, pitch.fifths) if pitch else ()
-    return (int(label) if kind == "chord" else MEASURE_TYPES.index(label),)
+    if kind == "measure":
+        return (MEASURE_TYPES.index(label),)
+    return (int(label),) if kind == "chord" else tuple(label.encode())

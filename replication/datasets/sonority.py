@@ -1,6 +1,6 @@
 """Vertical sonorities, the paper's stand-in for chords (section 2.3, Tables 3 and 4)."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import count
 from math import isqrt, prod
@@ -51,6 +51,16 @@ def decode(code: int) -> list[int]:
             code //= _nth_prime(index)
             found.append(-(index + 1) // 2 if index % 2 else index // 2)
     return found
+
+
+def in_thirds(names: Collection[int]) -> list[int]:
+    """Pitch classes, in fifths above C, stacked in thirds as tightly as they go."""
+
+    def thirds_above(root: int, name: int) -> int:
+        return 2 * (name - root) % 7
+
+    root = min(names, key=lambda root: sum(thirds_above(root, name) for name in names))
+    return sorted(names, key=lambda name: thirds_above(root, name))
 
 
 def sonorities(score: Score) -> list[Sonority]:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from replication.datasets import sonority
 from replication.datasets.features import REST, attribute_kind
 from replication.score.model import QUARTER
-from replication.score.pitch import STEPS, note_name
+from replication.score.pitch import note_name
 
 _PARTS_OF_A_BEAT = {Fraction(0): "", Fraction(1, 4): "¼", Fraction(1, 2): "½", Fraction(3, 4): "¾"}
 _BARS = {
@@ -22,15 +22,8 @@ def _with_signs(name: str) -> str:
 
 def chord_words(code: int) -> str:
     """1023 is B–D–F: the notes, stacked in thirds as tightly as they go."""
-    names = [note_name(fifths) for fifths in sonority.decode(code)]
-
-    def thirds_above(root: str, name: str) -> int:
-        return 4 * (STEPS.index(name[0]) - STEPS.index(root[0])) % 7
-
-    if not names:
-        return "silence"
-    root = min(names, key=lambda root: sum(thirds_above(root, name) for name in names))
-    return _with_signs("–".join(sorted(names, key=lambda name: thirds_above(root, name))))
+    names = sonority.decode(code)
+    return _with_signs("–".join(map(note_name, sonority.in_thirds(names)))) if names else "silence"
 
 
 def beat_words(tick: float, beat_type: int) -> str:

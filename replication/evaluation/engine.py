@@ -6,9 +6,13 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from replication.errors import ReplicationError
 from replication.evaluation import jobs
 from replication.evaluation.cache import Cache, fingerprint
+from replication.evaluation.folds import Series
 from replication.evaluation.jobs import Training
 from replication.evaluation.workers import Workers
 from replication.files import require_writable
@@ -75,6 +79,16 @@ class Engine:
         keys = {table: fingerprint("gain", table.digest, jars.bundled_sha256()) for table in tables}
         found = self._cached("Information gain", jobs.rank_features, keys)
         return [json.loads(found[table]) for table in tables]
+
+    def held_out_distributions(self, series: Series) -> NDArray[np.float32]:
+        """For each row of a held-out series, from the fold of seed 1 that did not train on it."""
+        from replication.evaluation.splits import grouped_splits  # It loads the bridge to Java.
+
+        keys = {fold: fingerprint("unseen", series.key, fold.number) for fold in series.folds(1)}
+        found = self._cached(f"Testing {series.table.name}", jobs.predict_fold, keys)
+        rows = np.concatenate([split.test for split in grouped_splits(series.groups, 1)])
+        stacked = np.frombuffer(b"".join(found.values()), "<f4").reshape(len(rows), -1)
+        return stacked[np.argsort(rows)]
 
     def descriptions(self, trainings: Sequence[Training]) -> list[str]:
         """Each model as WEKA prints it."""

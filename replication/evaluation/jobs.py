@@ -48,6 +48,17 @@ def compute_fold(fold: Fold) -> ComputedFold:
     return ComputedFold(outcome, distributions)
 
 
+def predict_fold(fold: Fold) -> bytes:
+    """The distribution for each test row, as single-precision floats."""
+    from replication.evaluation.splits import splits
+    from replication.learners.training import train_and_test
+
+    series = fold.series
+    split = splits(series.table, series.groups, fold.seed)[fold.number - 1]
+    tested = train_and_test(series.learner, series.table, split)
+    return tested.distributions.astype("<f4").tobytes()
+
+
 def check(subject: Learner | Table) -> bytes:
     """Have WEKA parse a classifier's options, or a table; give the table's number of rows."""
     from replication.learners.instances import load

@@ -1,12 +1,13 @@
-"""Classifiers trained on a whole table: printed, stored, and asked about one row at a time."""
+"""Classifiers trained on a whole table: printed, stored, and asked about new rows."""
 
-import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import jpype
+import numpy as np
+from numpy.typing import NDArray
 
 from replication.learners.instances import load
 from replication.learners.jvm import java_errors
@@ -16,6 +17,8 @@ from replication.learners.table import Table
 from replication.learners.training import untrained
 
 T = TypeVar("T")
+
+Cell = str | float | None
 
 _DEEP_STACK = 256 * 2**20
 
@@ -65,25 +68,25 @@ class Model:
             stream = jpype.JClass("java.io.ByteArrayInputStream")(serialized)
             helper = self._release.find("weka.core.SerializationHelper")
             self._classifier, self._header = _with_deep_stack(lambda: helper.readAll(stream))
-        self._attributes = list(map(self._header.attribute, range(self._header.classIndex())))
-        target = self._header.classAttribute()
-        self._classes: list[str] = list(map(target.value, range(target.numValues())))
+        columns = list(map(self._header.attribute, range(self._header.numAttributes())))
+        *self._codes, classes = (
+            {column.value(place): place for place in range(column.numValues())}
+            for column in columns
+        )
+        self.features: list[str] = [column.name() for column in columns[:-1]]
+        self.classes: list[str] = list(classes)
 
-    def distribution(self, features: Sequence[str | float | None]) -> dict[str, float]:
-        """Each class's probability, in header order. A label never seen counts as missing."""
-        values = [
-            _encode(attribute, value)
-            for attribute, value in zip(self._attributes, features, strict=True)
+    def distribution(self, features: Sequence[Cell]) -> dict[str, float]:
+        """Each class's probability, in header order."""
+        return dict(zip(self.classes, self.distributions([features])[0].tolist(), strict=True))
+
+    def distributions(self, rows: Sequence[Sequence[Cell]]) -> NDArray[np.float64]:
+        """A row of probabilities for each row of features. A label never seen counts as missing."""
+        columns = [
+            [codes.get(cell) for cell in column] if codes else column
+            for codes, column in zip(self._codes, zip(*rows, strict=True), strict=True)
         ]
+        values = np.array([*columns, [None] * len(rows)], np.float64).T.copy()
         with java_errors(self._name):
-            instance = self._release.instance([*values, math.nan])
-            instance.setDataset(self._header)
-            probabilities = memoryview(self._classifier.distributionForInstance(instance)).tolist()
-        return dict(zip(self._classes, probabilities, strict=True))
-
-
-def _encode(attribute: Java, value: str | float | None) -> float:
-    if isinstance(value, str):
-        place = attribute.indexOfValue(value)
-        return math.nan if place < 0 else float(place)
-    return math.nan if value is None else float(value)
+            instances = self._release.gather(self._header, self._release.instances(values))
+            return self._release.distributions(self._classifier, instances)

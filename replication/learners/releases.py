@@ -28,8 +28,10 @@ class Release:
     def find(self, classname: str) -> Java:
         return jpype.JClass(classname)
 
-    def instance(self, values: Sequence[float]) -> Java:
-        return self.find(self._INSTANCE)(1.0, jpype.JArray(jpype.JDouble)(values))
+    def instances(self, rows: NDArray[np.float64]) -> list[Java]:
+        """The numbers cross the bridge all at once."""
+        instance = self.find(self._INSTANCE)
+        return [instance(1.0, values) for values in jpype.JArray.of(rows)]
 
     def read_arff(self, text: str) -> Java:
         """The instances of an ARFF text, with the last attribute as their class."""

@@ -1,11 +1,15 @@
 """Using a model trained on a whole dataset: reading it, or composing with it."""
 
-import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from replication.composition.composer import compose_pieces, trainings_for
+from replication.composition.extended.commissions import write_scores
+from replication.composition.extended.form import pulse_of
+from replication.composition.extended.method import Method
+from replication.composition.extended.training import load_lessons, train
 from replication.composition.request import Request
 from replication.datasets.corpus import Entry
 from replication.datasets.reading import Reading
@@ -15,17 +19,25 @@ from replication.evaluation.jobs import Training
 from replication.evaluation.plan import read_table
 from replication.evaluation.records import RuleRow
 from replication.evaluation.rules import read_rules, rules_text
-from replication.files import require_writable, write_atomically
+from replication.files import require_writable, write_beside
 from replication.learners.learner import Learner
 from replication.learners.table import Table
 from replication.pipeline.destination import require_outside
 from replication.pipeline.resources import Resources
 from replication.score.io import score_files
+from replication.score.model import Score
 
 
 class Explained(NamedTuple):
     text: str
     rules: list[RuleRow]
+    entries: list[Entry]
+
+
+class Composed(NamedTuple):
+    scores: Sequence[Score]
+    by_chance: bool
+    """Whether another seed could give another piece."""
     entries: list[Entry]
 
 
@@ -52,31 +64,57 @@ def explain_model(
 
 
 def write_pieces(
-    request: Request, count: int, out: Path, reading: Reading, resources: Resources
+    request: Request,
+    count: int,
+    out: Path,
+    reading: Reading,
+    resources: Resources,
+    *,
+    method: Method | None = None,
+    svg: bool = False,
 ) -> Written:
-    """Pieces are named by mode and seed, as in `minor-7.musicxml`."""
+    """By the extended `method`, or with none the paper's. Names are as in `minor-7.musicxml`."""
     require_outside(out, reading.folder)
-    with resources.engine() as engine:
-        corpus = load_corpus(reading, engine.cache)
-        trainings_for(request, corpus)  # A request that cannot be met leaves no folder behind.
-        require_writable(out)
-        pieces = compose_pieces(request, count, corpus, engine)
+    composed = make_pieces(request, count, reading, resources, method=method, out=out)
     paths = [
         path
-        for seed, piece in enumerate(pieces, start=request.seed)
-        for path in _save(score_files(piece.score), out / f"{request.key.mode}-{seed}")
+        for seed, score in enumerate(composed.scores, start=request.seed)
+        for path in write_beside(out / f"{request.key.mode}-{seed}", piece_files(score, svg=svg))
     ]
-    return Written(paths, any(piece.by_chance for piece in pieces), corpus.entries)
+    return Written(paths, composed.by_chance, composed.entries)
 
 
-def _save(files: dict[str, bytes], stem: Path) -> list[Path]:
-    """Never over another piece, which may be one that the user has edited since."""
-    for copy in itertools.count(1):
-        named = {
-            Path(f"{stem}{f'_{copy}' * (copy > 1)}{suffix}"): files[suffix] for suffix in files
-        }
-        if all(not path.exists() or path.read_bytes() == named[path] for path in named):
-            break
-    for path, content in named.items():
-        write_atomically(path, content)
-    return list(named)
+def make_pieces(
+    request: Request,
+    count: int,
+    reading: Reading,
+    resources: Resources,
+    *,
+    method: Method | None = None,
+    out: Path | None = None,
+) -> Composed:
+    """`out` is only checked, and that late, so that an impossible request leaves no folder."""
+    with resources.engine() as engine:
+        if method is None:
+            corpus = load_corpus(reading, engine.cache)
+            trainings_for(request, corpus)
+            if out:
+                require_writable(out)
+            scores, chances = zip(*compose_pieces(request, count, corpus, engine), strict=True)
+            return Composed(scores, any(chances), corpus.entries)
+        pulse_of(request.meter)
+        lessons = load_lessons(reading, method.proposals, engine.cache)
+        if out:
+            require_writable(out)
+        requests = [replace(request, seed=request.seed + later) for later in range(count)]
+        pieces = write_scores(requests, method, train(lessons, method, engine), engine)
+        return Composed(pieces, request.is_drawn, lessons.entries)
+
+
+def piece_files(score: Score, *, svg: bool) -> dict[str, bytes]:
+    """By file suffix."""
+    if not svg:
+        return score_files(score)
+    from replication.score.engraving import engrave
+
+    return score_files(score) | {".svg": engrave(score, titled=True).encode()}

@@ -1,30 +1,19 @@
 """The report as one HTML file that needs no network."""
 
 import base64
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
-import verovio
 
-from replication.evaluation.records import PieceRow
 from replication.evaluation.results import Results
 from replication.report import detail_tables
 from replication.report.document import Document
+from replication.report.proposals import study_beside
+from replication.score.engraving import engrave
 from replication.score.io import read_score
-from replication.score.model import Score
-from replication.score.musicxml.writer import write_musicxml
 from replication.score.ties import merge_ties
-
-_ENGRAVING = {
-    "pageWidth": 2300,
-    "pageHeight": 60000,
-    "adjustPageHeight": True,
-    "svgViewBox": True,
-    "header": "none",
-    "footer": "none",
-    "xmlIdSeed": 1,
-}
 
 
 class ShownPiece(NamedTuple):
@@ -38,27 +27,30 @@ def _data_uri(content: bytes, kind: str = "image/png") -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def engrave(score: Score) -> str:
-    """As SVG."""
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit()
-    toolkit.setOptions(_ENGRAVING)
-    toolkit.loadData(write_musicxml(score).decode())
-    return str(toolkit.renderToSVG(1))
-
-
-def _show(row: PieceRow, folder: Path) -> ShownPiece:
-    score = read_score(folder / "pieces" / f"{row.piece}.musicxml")
+def _show(path: Path, remark: str) -> ShownPiece:
+    score = read_score(path)
     notes = [
         (note.onset / score.resolution, note.duration / score.resolution, note.pitch.midi)
         for voice in score.voices
         for note in merge_ties(voice.notes)
         if note.pitch
     ]
-    how = ", always taking the likeliest duration" if row.piece == "undrawn" else ""
-    caption = f"{score.title}{how}. Different rhythms among its inner bars: {row.rhythms}."
     # As an image, each engraving keeps its ids and styles to itself.
-    return ShownPiece(caption, _data_uri(engrave(score).encode(), "image/svg+xml"), notes)
+    image = _data_uri(engrave(score).encode(), "image/svg+xml")
+    return ShownPiece(score.title + remark, image, notes)
+
+
+def _pieces(results: Results, folder: Path) -> Iterator[list[ShownPiece]]:
+    """Each of the run's pieces, beside the extended method's if its study is on the same scores."""
+    study = study_beside(results, folder)
+    for row in results.pieces:
+        file = Path("pieces", f"{row.piece}.musicxml")
+        how = ", always taking the likeliest duration" if row.piece == "undrawn" else ""
+        rhythms = f"Different rhythms among its inner bars: {row.rhythms}."
+        shown = [_show(folder / file, f", by the paper's method{how}. {rhythms}")]
+        if study and (study / file).is_file():
+            shown.append(_show(study / file, ", by the extended method."))
+        yield shown
 
 
 def render_page(document: Document, results: Results, folder: Path) -> str:
@@ -73,6 +65,6 @@ def render_page(document: Document, results: Results, folder: Path) -> str:
     return templates.get_template("report.html").render(
         document=document,
         rules=detail_tables.rules(results),
-        pieces=[_show(row, folder) for row in results.pieces],
+        pieces=list(_pieces(results, folder)),
         provenance=detail_tables.provenance(results),
     )

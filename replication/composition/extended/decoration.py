@@ -1,0 +1,134 @@
+"""Giving each voice its own rhythm: an ornament is drawn for each main note, first to last."""
+
+from collections.abc import Mapping, Sequence
+
+from replication.composition.extended.chance import Chance
+from replication.composition.extended.counterpoint import Figure, Passage, is_sound
+from replication.composition.extended.draft import Outline
+from replication.composition.extended.method import Method
+from replication.composition.extended.predictor import Predictors
+from replication.datasets.extended import features
+from replication.datasets.extended.chords import Tone
+from replication.datasets.extended.frames import Frame
+from replication.datasets.extended.ornaments import (
+    PARTS,
+    PLAIN,
+    Ornament,
+    ornament_from_label,
+    ornament_of,
+)
+from replication.datasets.extended.reduction import SOPRANO, VOICE_ORDER, Step
+from replication.datasets.extended.tables import ORNAMENTS
+
+_RAREST = 0.01
+"""An ornament less likely than this is never written."""
+
+
+def decorate(
+    outline: Outline, steps: Sequence[Step], predictors: Predictors, method: Method, chance: Chance
+) -> list[list[Figure]]:
+    """The four voices in each frame.
+
+    Each ornament is tried against plain notes wherever nothing is decided yet, so a plain note is
+    always left to fall back on. So it is at cadences, and where a repeat joins other music.
+    """
+    frames, given, jumps = outline
+    figures = [_plain(frame, step) for frame, step in zip(frames, steps, strict=True)]
+    for frame, voices, fragment in zip(frames, figures, given, strict=False):
+        onsets = tuple(max(note.onset, frame.onset) for note in fragment.notes)
+        voices[SOPRANO] = Figure(onsets, fragment.tones, frame.held)
+    if not method.proposals.ornaments:
+        return figures
+    chosen: dict[int, Ornament | None] = {}
+    for index, place in features.places(frames[:-1], backward=False):
+        frame, before = frames[index], max(0, index - 1)
+        last, chosen = chosen, {}
+        if frame.until == 0 or index in jumps:
+            continue
+        around = (steps[before], steps[index], steps[index + 1])
+        is_joined = frame.since > 0 and frames[before].end == frame.onset and before not in jumps
+        voices = figures[index]
+        passage = Passage(
+            frame,
+            steps[index],
+            figures[before] if index else [],
+            voices,
+            figures[index + 1],
+            is_joined,
+        )
+        heard = [steps[near] for near in (index, index + 1, min(index + 2, len(steps) - 1), before)]
+        for voice in VOICE_ORDER:
+            if voice == SOPRANO and given:
+                chosen[voice] = ornament_of(given[index].notes, steps[index].tones[voice], frame)
+                continue
+            row = features.ornament_row(place, around, frame.key, last.get(voice), chosen, voice)
+            chosen[voice] = PLAIN
+            for ornament in _drawn(predictors[ORNAMENTS[voice]].choices(row), chance):
+                figure = _written(ornament, voice, passage, heard)
+                if figure and (not method.rules or is_sound(figure, voice, passage)):
+                    chosen[voice], voices[voice] = ornament, figure
+                    break
+    return figures
+
+
+def _drawn(choices: Mapping[str, float], chance: Chance) -> list[Ornament]:
+    """None if the plain note is drawn; otherwise all the likely ones, the one drawn first.
+
+    Were a refused ornament to give way to the plain note, the voices would move less than Bach's.
+    """
+    labels = chance.ranked(choices)
+    if ornament_from_label(labels[0]) == PLAIN:
+        return []
+    likely = (ornament_from_label(label) for label in labels if choices[label] >= _RAREST)
+    return [ornament for ornament in likely if ornament and ornament != PLAIN]
+
+
+def _plain(frame: Frame, step: Step) -> list[Figure]:
+    return [
+        Figure((frame.onset,), (tone,), voice == SOPRANO and frame.held)
+        for voice, tone in enumerate(step.tones)
+    ]
+
+
+def _written(
+    ornament: Ornament, voice: int, passage: Passage, heard: Sequence[Step]
+) -> Figure | None:
+    """The ornament as notes, if the frame has room for it and its tie has something to hold."""
+    frame, main = passage.frame, passage.step.tones[voice]
+    onsets = _onsets(ornament.starts, frame)
+    if onsets is None:
+        return None
+    # The tune's ties belong to its rhythm, which is already settled.
+    if voice == SOPRANO and (ornament.tied != frame.held or passage.after[voice].tied):
+        return None
+    previous = passage.before[voice].tones[-1] if passage.before else None
+    tones = [main if step == 0 else _neighbour(main, step, heard, frame) for step in ornament.steps]
+    if previous and ornament.steps[0] and previous.line == tones[0].line:
+        tones[0] = previous
+    if ornament.tied and not (passage.is_joined and previous == tones[0]):
+        return None
+    return Figure(onsets, tuple(tones), ornament.tied)
+
+
+def _onsets(starts: tuple[int, ...], frame: Frame) -> tuple[int, ...] | None:
+    """A dotted pulse divides long–short. Nothing else that is not a whole pulse divides at all."""
+    if len(starts) == 1:
+        return (frame.onset,)
+    if frame.duration != frame.pulse:
+        return None
+    if frame.is_compound:
+        return (frame.onset, frame.onset + 2 * frame.pulse // 3) if starts == (0, 2) else None
+    return tuple(frame.onset + start * frame.pulse // PARTS for start in starts)
+
+
+def _neighbour(main: Tone, step: int, heard: Sequence[Step], frame: Frame) -> Tone:
+    """So many steps from `main`, in the scale that the nearest chords and the key imply."""
+    letter = (main.fifths + 2 * step) % 7
+    scale = range(frame.key.fifths - 1, frame.key.fifths + 6)
+    names = (*(name for near in heard for name in near.chord.names), *scale)
+    name = next(name for name in names if name % 7 == letter)
+    # No augmented second: the sixth and seventh degrees go together, as in the melodic minor.
+    if name not in heard[0].chord.names:
+        for near in (main, *heard[1].tones):
+            name += {9: 7, -9: -7}.get(near.fifths - name, 0)
+    return Tone((12 * (main.line + step) + name) // 7, name)

@@ -1,0 +1,92 @@
+"""The plan of a new piece: its phrases, and the rhythm of its tune in whole pulses."""
+
+from collections.abc import Iterator
+
+from replication.composition.extended.chance import Chance
+from replication.composition.extended.predictor import Predictor, Predictors
+from replication.datasets.extended.features import phrase_row, rhythm_row
+from replication.datasets.extended.pulse import WEAK, strength
+from replication.datasets.extended.tables import PHRASE, RHYTHM, Features
+from replication.errors import ReplicationError
+from replication.score.model import QUARTER, SATB, Bar, Meter, Note, Score, Voice
+from replication.score.pitch import Key, Pitch
+
+_SHORTEST_PHRASE, _LONGEST_PHRASE = 6, 16
+_UNCHOSEN = Pitch("C", 0, 5)
+
+
+def pulse_of(meter: Meter) -> int:
+    """The beat, or the dotted beat of a compound meter."""
+    is_compound = meter.beat_type == 8 and meter.beats in (6, 9, 12)
+    if meter.beat_type not in (2, 4, 8) or not (is_compound or 2 <= meter.beats <= 6):
+        raise ReplicationError(
+            f"cannot compose in {meter}: give two to six halves, quarters or eighths, 9/8 or 12/8"
+        )
+    return 4 * QUARTER // meter.beat_type * (3 if is_compound else 1)
+
+
+def plan(key: Key, meter: Meter, count: int, predictors: Predictors, chance: Chance) -> Score:
+    """`count` full bars of a tune whose pitches are yet to be chosen, with its fermatas."""
+    pulse, length = pulse_of(meter), meter.bar_length()
+    in_bar = length // pulse
+    notes: list[Note] = []
+    now = 0
+    for phrase in _phrases(count * in_bar, in_bar, predictors, chance):
+        for pulses in _rhythm(now, phrase, in_bar, predictors, chance):
+            notes.append(Note(now * pulse, pulses * pulse, _UNCHOSEN))
+            now += pulses
+        notes[-1] = notes[-1]._replace(fermata=True)
+    bars = (Bar(str(index + 1), index * length, length, meter, key) for index in range(count))
+    return Score("", (Voice(SATB[0], tuple(notes)),), tuple(bars))
+
+
+def _phrases(total: int, bar: int, predictors: Predictors, chance: Chance) -> list[int]:
+    """The next phrase starts on a strong beat or an upbeat, and none is left too short."""
+    lengths: list[int] = []
+    now = 0
+    while now < total:
+        drawn = _drawn(predictors.get(PHRASE), phrase_row(bar, now, lengths), chance)
+        fitting = (
+            length
+            for length in (*drawn, *range(_SHORTEST_PHRASE, _LONGEST_PHRASE))
+            if _SHORTEST_PHRASE <= length <= _LONGEST_PHRASE
+            and (now + length == total or now + length + _SHORTEST_PHRASE <= total)
+            and (_is_strong(now + length, bar) or (now + length + 1) % bar == 0)
+        )
+        length = total - now if total - now < 2 * _SHORTEST_PHRASE else next(fitting, total - now)
+        lengths.append(length)
+        now += length
+    return lengths
+
+
+def _drawn(predictor: Predictor | None, row: Features, chance: Chance) -> list[int]:
+    """Lengths, best first. A corpus with no meter has none to offer."""
+    return list(map(int, chance.ranked(predictor.choices(row)))) if predictor else []
+
+
+def _is_strong(beat: int, bar: int) -> bool:
+    return strength(beat % bar, 1, bar) != WEAK
+
+
+def _rhythm(
+    start: int, phrase: int, bar: int, predictors: Predictors, chance: Chance
+) -> Iterator[int]:
+    """The cadence falls on a strong beat. No note crosses a bar line, or hides a strong beat."""
+    end = start + phrase
+    latest = next(beat for beat in reversed(range(end)) if _is_strong(beat, bar))
+    lengths: list[int] = []
+    now = start
+    while now < latest:
+        drawn = _drawn(predictors.get(RHYTHM), rhythm_row(bar, start, phrase, lengths), chance)
+        fitting = (
+            length
+            for length in drawn
+            if now % bar + length <= bar
+            and (length == 1 or _is_strong(now, bar))
+            and (now + length <= latest or (now + length == end and lengths))
+        )
+        lengths.append(next(fitting, 1))
+        now += lengths[-1]
+    yield from lengths
+    if now < end:
+        yield end - now

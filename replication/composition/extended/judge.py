@@ -1,0 +1,145 @@
+"""Applying the rules to each choice at one frame, whichever way the window slides."""
+
+from typing import TypeVar
+
+from replication.composition.extended import part_writing, progression
+from replication.composition.extended.draft import Draft, History, Outline
+from replication.composition.extended.part_writing import BAD, FORBIDDEN, POOR, SLIGHT
+from replication.datasets.extended.chords import Chord, Tone
+from replication.datasets.extended.pulse import WEAK
+from replication.datasets.extended.reduction import ALTO, BASS, SOPRANO
+
+T = TypeVar("T")
+
+_WIDEST_TUNE = 16
+"""A tenth, in semitones: as much as a congregation can sing."""
+
+# Scale degrees, in fifths above the tonic.
+_BESIDE_THE_TONIC = (2, 5)
+_UP_TO_THE_THIRD = (0, 2, 4, -3, 5)
+
+
+class Judge:
+    """Every method gives a penalty."""
+
+    def __init__(self, outline: Outline, index: int, *, backward: bool) -> None:
+        frames = outline.frames
+        self._index, self._frame, self._key = index, frames[index], frames[index].key
+        self._given, self._backward = outline.given, backward
+        self._later = index + backward
+        """Of this frame and the last in the window, the later in time."""
+        self._link = frames[self._later] if 0 < self._later < len(frames) else None
+        self._is_within_phrase = self._link is not None and self._link.since > 0
+        self._jumps = [
+            abs(index - other)
+            for other in outline.jumps.get(index, ())
+            if (other > index) == backward
+        ]
+        closing = frames[index + 1 : index + self._frame.until + 1]
+        self._notes_to_go = sum(not frame.held for frame in closing)
+
+    def _in_time(self, old: T, new: T) -> tuple[T, T]:
+        return (new, old) if self._backward else (old, new)
+
+    def chord(self, history: History, chord: Chord) -> float:
+        frame, last = self._frame, history.window[-1]
+        penalty = progression.placing(chord, frame, index=self._index)
+        if self._link:
+            penalty += progression.succession(*self._in_time(last.chord, chord), self._link)
+            if self._link.held and not self._given:
+                penalty += progression.suiting(chord, last.tones[:1], None, None)
+        if frame.until == 0 and frame.phrases_left and history.cadence:
+            penalty += progression.next_cadence(history.cadence.chord, chord, self._key)
+        return penalty
+
+    def tone(self, draft: Draft, voice: int, tone: Tone) -> float:
+        if tone.fifths not in draft.chord.names:
+            return 4 * FORBIDDEN
+        penalty = part_writing.voicing(voice, tone, draft.chord, draft.chosen, self._key)
+        if voice == SOPRANO:
+            penalty += self._tune(draft.history, tone)
+        elif voice == BASS:
+            penalty += self._bass(draft, tone)
+        elif voice == ALTO and self._given:
+            penalty += FORBIDDEN * (tone > min(self._given[self._index].tones))
+        if self._link is None:
+            return penalty
+        *_, before, last = draft.history.window
+        penalty += SLIGHT * (before.tones[voice] == last.tones[voice] == tone)
+        penalty += part_writing.interval(voice, *self._in_time(last.tones[voice], tone))
+        return penalty + self.duties(draft, voice, tone) + self._motions(draft, voice, tone)
+
+    def duties(self, draft: Draft, voice: int, tone: Tone) -> float:
+        """Nothing is owed across the breath between phrases."""
+        if not self._is_within_phrase:
+            return 0.0
+        last = draft.history.window[-1]
+        tones, chords = (
+            self._in_time(last.tones[voice], tone),
+            self._in_time(last.chord, draft.chord),
+        )
+        return part_writing.resolution(voice, *tones, *chords, self._key)
+
+    def _tune(self, history: History, tone: Tone) -> float:
+        """A new tune neither loops nor keeps closing on one note, and steps to its final tonic."""
+        tune = (*history.tune, tone.midi)
+        penalty = progression.looping(tune) + progression.leaping(tune)
+        penalty += progression.straying(tone, self._key)
+        penalty += BAD * any(abs(tone.midi - other) > _WIDEST_TUNE for other in history.compass)
+        degree = tone.fifths - self._key.tonic
+        if self._frame.phrases_left:
+            closes_alike = (
+                self._frame.until == 0
+                and history.cadence
+                and history.cadence.tones[SOPRANO] == tone
+            )
+            return penalty + POOR * bool(closes_alike)
+        if self._notes_to_go == 0:
+            return penalty + FORBIDDEN * (degree != 0)
+        if self._notes_to_go == 1:
+            return penalty + 2 * BAD * (degree not in _BESIDE_THE_TONIC)
+        return penalty + POOR * (self._notes_to_go == 2 and degree not in _UP_TO_THE_THIRD)
+
+    def _bass(self, draft: Draft, tone: Tone) -> float:
+        frame = self._frame
+        penalty = part_writing.inversion(draft.chord, tone, is_strong=frame.strength != WEAK)
+        if tone.fifths != draft.chord.root:
+            if frame.until == 0:
+                penalty += FORBIDDEN
+            elif progression.is_final(frame, 1) or self._index == 0:
+                penalty += BAD
+        third, second, first = (step.tones[BASS] for step in draft.history.window[-3:])
+        penalty += POOR * ((third, second) == (first, tone))
+        # Away from a cadence, the bass should be a tune too.
+        if self._link and self._link.since and self._link.until:
+            penalty += SLIGHT * (4 < abs(tone.midi - first.midi) < 12)
+        return penalty
+
+    def _motions(self, draft: Draft, voice: int, tone: Tone) -> float:
+        last = draft.history.window[-1].tones
+        penalty = 0.0
+        for other, placed in draft.chosen.items():
+            earlier, later = self._in_time(
+                (last[other].midi, last[voice].midi), (placed.midi, tone.midi)
+            )
+            if other < voice:
+                penalty += part_writing.motion(other, voice, earlier, later)
+            else:
+                penalty += part_writing.motion(voice, other, earlier[::-1], later[::-1])
+            if other == SOPRANO and self._given:
+                # The tune's passing notes can make parallels that its main notes do not.
+                left, reached = (
+                    self._given[self._later - 1].tones[-1],
+                    self._given[self._later].tones[0],
+                )
+                penalty += (
+                    2
+                    * FORBIDDEN
+                    * part_writing.are_parallel(left.midi, earlier[1], reached.midi, later[1])
+                )
+            for back in self._jumps:
+                far = draft.history.step(back).tones
+                penalty += FORBIDDEN * part_writing.are_parallel(
+                    far[other].midi, far[voice].midi, placed.midi, tone.midi
+                )
+        return penalty

@@ -1,0 +1,165 @@
+"""The rules of part-writing, as penalties in the units of a classifier's log probability.
+
+None is absolute, so that a search always has some way on, whatever tune it is given.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+
+from replication.datasets.extended.chords import (
+    FIFTH,
+    FLAT_FIFTH,
+    FOURTH,
+    MAJOR_THIRD,
+    Chord,
+    Tone,
+)
+from replication.datasets.extended.reduction import ALTO, BASS, SOPRANO, TENOR
+from replication.score.pitch import Key
+
+SLIGHT, POOR, BAD, FORBIDDEN = 1.0, 3.0, 8.0, 25.0
+
+RANGES = (range(57, 82), range(53, 75), range(48, 70), range(36, 65))
+"""Bach's own, as MIDI keys, from the top down."""
+
+_COMFORTABLE = (range(60, 80), range(55, 74), range(50, 68), range(41, 61))
+_WIDEST_GAPS = {(SOPRANO, ALTO): 12, (ALTO, TENOR): 12, (TENOR, BASS): 19}
+_OCTAVE, _PERFECT_FIFTH = 12, 7
+
+
+@cache
+def dissonance(chord: Chord) -> int | None:
+    """The seventh or suspended fourth, which must fall by step."""
+    if chord.shape[1:] == (FOURTH, FIFTH):
+        return chord.names[1]
+    return chord.names[3] if len(chord.shape) > 3 else None
+
+
+def needs_preparing(chord: Chord) -> bool:
+    return dissonance(chord) is not None and chord.quality not in ("7", "dim7")
+
+
+@cache
+def leading_tone(chord: Chord, key: Key) -> int | None:
+    """The member that leads up a semitone, in this key or in one that the chord points to."""
+    if chord.quality in ("dim", "dim7") or (
+        chord.quality == "hdim7" and chord.root > key.fifths + 5
+    ):
+        return chord.root
+    third = chord.root + MAJOR_THIRD
+    is_dominant = chord.quality == "7" or third >= key.fifths + 5 + (key.mode == "minor")
+    return third if third in chord.names and is_dominant else None
+
+
+def voicing(voice: int, tone: Tone, chord: Chord, chosen: Mapping[int, Tone], key: Key) -> float:
+    """Range, spacing, doubling and completeness, as one more voice joins those `chosen`."""
+    penalty = 0.0
+    if tone.midi not in _COMFORTABLE[voice]:
+        penalty += POOR if tone.midi in RANGES[voice] else FORBIDDEN
+    for other, placed in chosen.items():
+        gap = placed.midi - tone.midi if other < voice else tone.midi - placed.midi
+        if gap < 3 * (abs(other - voice) - 1):
+            penalty += FORBIDDEN
+        elif gap == 0:
+            penalty += POOR if SOPRANO in (voice, other) else SLIGHT
+        elif gap > _WIDEST_GAPS.get((min(voice, other), max(voice, other)), gap):
+            penalty += BAD
+    return penalty + _doubling(tone.fifths, tuple(t.fifths for t in chosen.values()), chord, key)
+
+
+@cache
+def _doubling(name: int, taken: tuple[int, ...], chord: Chord, key: Key) -> float:
+    if name not in taken:
+        essential = {*chord.names[:2], *chord.names[3:]}
+        return BAD if len(taken) == 3 and not essential <= {name, *taken} else 0.0
+    if name in (leading_tone(chord, key), dissonance(chord)):
+        return FORBIDDEN
+    if len(set(taken)) < len(taken):
+        return FORBIDDEN  # A second doubling leaves only two different notes.
+    if len(chord.shape) > 3:
+        is_whole = {*chord.names[:2], chord.names[3]} <= set(taken) or len(taken) < 3
+        return SLIGHT if name == chord.root and is_whole else BAD
+    return SLIGHT if name == chord.root + MAJOR_THIRD else 0.0
+
+
+def is_six_four(chord: Chord, bass: Tone) -> bool:
+    return len(chord.shape) == 3 and bass.fifths == chord.root + FIFTH
+
+
+def inversion(chord: Chord, bass: Tone, *, is_strong: bool) -> float:
+    if is_six_four(chord, bass):
+        return SLIGHT if is_strong and chord.quality != "sus4" else BAD
+    return POOR if chord.quality == "dim" and bass.fifths != chord.names[1] else 0.0
+
+
+@cache
+def interval(voice: int, earlier: Tone, later: Tone) -> float:
+    """A melodic interval: nothing augmented, no seventh, and no leap wider than an octave."""
+    size, fifths = abs(later.midi - earlier.midi), later.fifths - earlier.fifths
+    rising = fifths if later.midi > earlier.midi else -fifths
+    if size == 1 and abs(fifths) == 7:
+        return SLIGHT
+    if size > _OCTAVE or size in (10, 11) or rising > 5 or rising < -8:
+        return FORBIDDEN
+    if rising <= FLAT_FIFTH:
+        return POOR if voice == BASS and later.midi < earlier.midi else BAD
+    if voice == BASS:
+        return SLIGHT if size in (8, 9) else 0.0
+    return POOR if size > _PERFECT_FIFTH else 0.0
+
+
+@cache
+def resolution(
+    voice: int, earlier: Tone, later: Tone, left: Chord, reached: Chord, key: Key
+) -> float:
+    """What a voice owes to the two chords: dissonances prepared and resolved, and so on."""
+    move = later.midi - earlier.midi
+    penalty = 0.0
+    if earlier.fifths == dissonance(left) and move not in (-1, -2):
+        penalty += 0.0 if move == 0 and later.fifths == dissonance(reached) else FORBIDDEN
+    if later.fifths == dissonance(reached) and move != 0:
+        if needs_preparing(reached):
+            penalty += POOR if move in (-1, -2) and reached.quality != "sus4" else FORBIDDEN
+        elif abs(move) > 2 and reached.root != left.root:
+            penalty += POOR
+    goal = earlier.fifths - 5
+    if earlier.fifths == leading_tone(left, key) and goal in reached.names and move != 1:
+        # An inner voice may drop to the fifth, as Bach's do at cadences.
+        is_inner_drop = voice in (ALTO, TENOR) and move == -4
+        penalty += 0.0 if is_inner_drop or earlier.fifths in reached.names else BAD
+    if abs(later.fifths - earlier.fifths) != 7 and _contradicts(later.fifths, left, reached):
+        penalty += POOR
+    if voice == BASS and is_six_four(left, earlier) and move % _OCTAVE:
+        penalty += POOR if abs(move) <= 2 else FORBIDDEN
+    if voice == BASS and is_six_four(reached, later) and abs(move) > 2:
+        penalty += POOR
+    return penalty
+
+
+def _contradicts(name: int, left: Chord, reached: Chord) -> bool:
+    """A false relation, unless the same voice makes the chromatic step."""
+    return any(abs(name - other) == 7 and other not in reached.names for other in left.names)
+
+
+def are_parallel(first: int, second: int, first_to: int, second_to: int) -> bool:
+    """Two voices go from a fifth to a fifth or an octave to an octave, even in contrary motion."""
+    before, after = abs(first - second) % _OCTAVE, abs(first_to - second_to) % _OCTAVE
+    return (
+        before == after
+        and before in (0, _PERFECT_FIFTH)
+        and first != first_to
+        and second != second_to
+    )
+
+
+def motion(upper: int, lower: int, earlier: tuple[int, int], later: tuple[int, int]) -> float:
+    """How two voices move together. Each pair of MIDI keys has the upper voice first."""
+    if are_parallel(*earlier, *later):
+        return 2 * FORBIDDEN
+    if lower - upper == 1:
+        return SLIGHT * 2 if later[1] > earlier[0] or later[0] < earlier[1] else 0.0
+    if (upper, lower) == (SOPRANO, BASS):
+        leap, bass = later[0] - earlier[0], later[1] - earlier[1]
+        is_perfect = (later[0] - later[1]) % _OCTAVE in (0, _PERFECT_FIFTH)
+        return POOR if is_perfect and abs(leap) > 2 and leap * bass > 0 else 0.0
+    return 0.0

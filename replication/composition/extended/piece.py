@@ -1,0 +1,50 @@
+"""A whole piece: a plan or a given tune, then the skeleton, then the ornaments."""
+
+from dataclasses import replace
+
+from replication.composition.extended import form
+from replication.composition.extended.chance import Chance
+from replication.composition.extended.decoration import decorate
+from replication.composition.extended.draft import Outline
+from replication.composition.extended.melody import Melody
+from replication.composition.extended.method import Method
+from replication.composition.extended.notation import write_voice
+from replication.composition.extended.predictor import Predictors
+from replication.composition.extended.skeleton import search
+from replication.composition.extended.tune import fragments, jumps
+from replication.composition.request import Request
+from replication.datasets.extended.frames import cut
+from replication.datasets.extended.pulse import find_pulses
+from replication.score.model import SATB, Score, Voice
+from replication.score.pitch import Key
+from replication.score.transposition import nearest_interval, transpose
+
+
+def compose(request: Request, predictors: Predictors, method: Method) -> Score:
+    chance = Chance(request.seed, request.temperature if request.draw else 0)
+    key = request.key if method.proposals.registers else Key(0, request.key.mode)
+    plan = form.plan(key, request.meter, request.bars, predictors, chance)
+    frames = cut(plan, key, {request.meter: form.pulse_of(request.meter)})
+    voices = _voices(plan, Outline(frames, (), {}), predictors, method, chance)
+    score = replace(plan, title=request.title, voices=voices)
+    return transpose(score, nearest_interval(request.key.fifths - key.fifths))
+
+
+def harmonize(melody: Melody, predictors: Predictors, method: Method) -> Score:
+    """Three voices under the tune, which is kept as it is written."""
+    tune, key, chance = melody.score, melody.key, Chance(melody.seed, melody.temperature)
+    frames = cut(tune, key, find_pulses(tune))
+    outline = Outline(frames, fragments(tune.voices[0], frames), jumps(tune, frames))
+    _, *lower = _voices(tune, outline, predictors, method, chance)
+    return replace(tune, voices=(Voice(SATB[0], tune.voices[0].notes), *lower))
+
+
+def _voices(
+    tune: Score, outline: Outline, predictors: Predictors, method: Method, chance: Chance
+) -> tuple[Voice, ...]:
+    steps = search(outline, predictors, method, chance)
+    figures = decorate(outline, steps, predictors, method, chance)
+    return tuple(
+        Voice(name, write_voice(tune, outline.frames, line))
+        for name, line in zip(SATB, zip(*figures, strict=True), strict=True)
+    )

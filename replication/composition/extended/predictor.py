@@ -1,0 +1,39 @@
+"""Asking a trained classifier about many rows at once."""
+
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from replication.datasets.extended.tables import Features
+
+if TYPE_CHECKING:
+    from replication.learners.models import Model
+
+FLOOR = 1e-4
+"""Added to every probability, so that what the corpus never does remains a last resort."""
+
+
+class Predictor:
+    """A model, or the only class of a dataset that has but one, which WEKA would refuse."""
+
+    def __init__(self, model: "Model | str") -> None:
+        self._model = model
+        self.classes = [model] if isinstance(model, str) else model.classes
+
+    def probabilities(self, rows: Sequence[Features]) -> NDArray[np.float64]:
+        """The model sees just those of a row's fields that it was trained on."""
+        if isinstance(self._model, str):
+            return np.ones((len(rows), 1))
+        distinct = {row: place for place, row in enumerate(dict.fromkeys(rows))}
+        seen = list(map(attrgetter(*self._model.features), distinct))
+        return self._model.distributions(seen)[[distinct[row] for row in rows]] + FLOOR
+
+    def choices(self, row: Features) -> dict[str, float]:
+        return dict(zip(self.classes, self.probabilities([row])[0].tolist(), strict=True))
+
+
+Predictors = Mapping[str, Predictor]
+"""By the name of the dataset that each was trained on."""

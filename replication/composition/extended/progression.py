@@ -1,0 +1,163 @@
+"""The rules for chords: how they suit the tune, follow each other and close a phrase."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from replication.composition.extended.part_writing import (
+    BAD,
+    FORBIDDEN,
+    POOR,
+    SLIGHT,
+    dissonance,
+    needs_preparing,
+)
+from replication.datasets.extended.chords import Chord, Tone, tonic_chord
+from replication.datasets.extended.frames import Frame
+from replication.datasets.extended.pulse import DOWNBEAT, WEAK
+from replication.datasets.extended.reduction import main_tone
+from replication.score.pitch import Key
+
+_TO_THE_DOMINANT = (1, 2, -1, -2, 5)
+"""How many fifths the root rises at a half cadence: from I, IV, ii, vi or the minor's VI."""
+
+
+def is_final(frame: Frame, until: int = 0) -> bool:
+    """Whether the last chord of the piece is so many frames away."""
+    return frame.phrases_left == 0 and frame.until == until
+
+
+def is_dominant(chord: Chord, of: int) -> bool:
+    return chord.root == of + 1 and chord.quality in ("maj", "7")
+
+
+def placing(chord: Chord, frame: Frame, *, index: int) -> float:
+    """A piece opens in its key and closes V–I, and every phrase closes on a plain triad."""
+    tonic = frame.key.tonic
+    penalty = {"other": BAD, "aug": BAD, "maj7": SLIGHT}.get(chord.quality, 0.0)
+    if index == 0 and chord != tonic_chord(frame.key):
+        penalty += SLIGHT if frame.strength == WEAK and is_dominant(chord, tonic) else BAD
+    if frame.until == 0 and chord.quality not in ("maj", "min"):
+        penalty += FORBIDDEN
+    if is_final(frame) and (
+        chord.root != tonic or (chord.quality, frame.key.mode) == ("min", "major")
+    ):
+        penalty += 2 * BAD
+    if frame.until == 0 and chord.root < frame.key.fifths:
+        penalty += POOR  # Bach seldom rests on the flat side.
+    if is_final(frame, 1) and not is_dominant(chord, tonic):
+        penalty += BAD
+    if index == frame.since or frame.phrases_left == 0:
+        penalty += _homing(chord, frame, is_opening=index == frame.since)
+    if frame.since == 0 and needs_preparing(chord):
+        penalty += BAD
+    return penalty
+
+
+def _homing(chord: Chord, frame: Frame, *, is_opening: bool) -> float:
+    """The first phrase must make the key known, and the last must bring it back."""
+    key = frame.key
+    if is_opening and frame.until == 0:
+        return 0.0 if _is_home(chord, key) else POOR
+    is_foreign = any(name not in _scale(key) for name in chord.names)
+    return SLIGHT * is_foreign * (2 if is_opening and frame.since < 4 else 1)
+
+
+def _is_home(chord: Chord, key: Key) -> bool:
+    return chord.root in (key.tonic, key.tonic + 1)
+
+
+def next_cadence(last: Chord, chord: Chord, key: Key) -> float:
+    """Cadences should vary, and not stay long away from the tonic and dominant."""
+    return SLIGHT * (last.root == chord.root) + POOR * (
+        not _is_home(last, key) and not _is_home(chord, key)
+    )
+
+
+@cache
+def _scale(key: Key) -> frozenset[int]:
+    """A minor key has its leading tone too."""
+    return frozenset({*range(key.fifths - 1, key.fifths + 6), key.tonic + 5})
+
+
+def straying(tone: Tone, key: Key) -> float:
+    """A hymn tune keeps to its scale, but for the note that leads to the dominant major."""
+    if tone.fifths in _scale(key):
+        return 0.0
+    return POOR if tone.fifths == key.fifths + 6 else BAD
+
+
+def succession(left: Chord, reached: Chord, frame: Frame) -> float:
+    """`frame` is the one reached."""
+    if frame.since == 0:
+        return 0.0
+    penalty = _dissonances(left, reached)
+    if frame.until == 0 and not is_cadence(left, reached, frame):
+        penalty += BAD
+    if frame.strength == DOWNBEAT and frame.since > 1 and left == reached:
+        penalty += POOR
+    return penalty
+
+
+@cache
+def _dissonances(left: Chord, reached: Chord) -> float:
+    """Refusing early what no voice could do keeps the beam from filling with dead ends."""
+    penalty = 0.0
+    if (note := dissonance(left)) is not None and note != dissonance(reached):
+        penalty += 0.0 if {note - 2, note + 5} & set(reached.names) else FORBIDDEN
+    if needs_preparing(reached) and dissonance(reached) not in left.names:
+        penalty += POOR
+    return penalty
+
+
+def is_cadence(left: Chord, reached: Chord, frame: Frame) -> bool:
+    """Authentic in any key; half or deceptive in this one or its relative; or plagal."""
+    rise, dominants = reached.root - left.root, (frame.key.fifths + 1, frame.key.fifths + 4)
+    is_leading = left.quality in ("dim", "dim7", "hdim7") and rise == -5
+    is_deceptive = (
+        left.quality in ("maj", "7")
+        and left.root in dominants
+        and (rise, reached.quality) in ((2, "min"), (-5, "maj"))
+    )
+    is_half = reached.quality == "maj" and reached.root in dominants and rise in _TO_THE_DOMINANT
+    is_plagal = rise == 1 and reached.root == frame.key.tonic
+    return is_dominant(left, reached.root) or is_leading or is_deceptive or is_half or is_plagal
+
+
+@cache
+def suiting(chord: Chord, line: tuple[Tone, ...], before: Tone | None, after: Tone | None) -> float:
+    """How well a chord carries the tune's notes in a frame, given their neighbours outside it."""
+    if main_tone(line, chord) is None:
+        return 2 * FORBIDDEN
+    penalty = 0.0
+    for place, (came, tone, goes) in enumerate(
+        zip((before, *line), line, (*line[1:], after), strict=False)
+    ):
+        if tone.fifths in chord.names:
+            continue
+        if main_tone([tone], chord):
+            penalty += POOR  # It is spelled otherwise.
+            continue
+        leaps = sum(other is None or abs(other.midi - tone.midi) > 2 for other in (came, goes))
+        penalty += POOR * leaps + (POOR if place == 0 else 0.0)
+        penalty += BAD * any(abs(tone.fifths - name) == 7 for name in chord.names)
+    return penalty
+
+
+def looping(tune: Sequence[int]) -> float:
+    """The tune's last notes, if they only go round: the loops that section 3.4 warns of."""
+    for period, length in ((1, 4), (2, 5), (3, 7), (4, 8)):
+        recent = tune[-length:]
+        if len(recent) == length and recent[period:] == recent[:-period]:
+            return BAD
+    return 0.0
+
+
+def leaping(tune: Sequence[int]) -> float:
+    """Two leaps the same way that span more than a triad, or two wide ones running."""
+    if len(tune) < 3:
+        return 0.0
+    first, second = tune[-2] - tune[-3], tune[-1] - tune[-2]
+    if min(abs(first), abs(second)) <= 2:
+        return 0.0
+    is_wide = abs(first + second) > 9 or min(abs(first), abs(second)) > 4
+    return POOR if is_wide else 0.0

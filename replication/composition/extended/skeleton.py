@@ -1,0 +1,158 @@
+"""The recurrent sliding window of section 3, searched: a chord and four main notes in each frame.
+
+As in the paper, the chord comes first, and each choice enters the windows of those that follow.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from replication.composition.extended.beam import cheapest
+from replication.composition.extended.chance import Chance
+from replication.composition.extended.draft import Draft, History, Outline
+from replication.composition.extended.judge import Judge
+from replication.composition.extended.method import Method
+from replication.composition.extended.part_writing import FORBIDDEN
+from replication.composition.extended.predictor import Predictors
+from replication.composition.extended.progression import suiting
+from replication.datasets.extended import features
+from replication.datasets.extended.chords import Chord, Tone, chord_from_label, spelled, tonic_chord
+from replication.datasets.extended.reduction import (
+    ALTO,
+    BASS,
+    SOPRANO,
+    TENOR,
+    VOICE_ORDER,
+    Step,
+    main_tone,
+)
+from replication.datasets.extended.tables import HARMONY, LINES, Features
+
+# A search exploits whatever luck it is given, so it needs less than a single draw would.
+# The inner voices, which have only to fill in, get least.
+_LUCK = {HARMONY: 0.7, LINES[SOPRANO]: 0.8, LINES[BASS]: 0.8, LINES[ALTO]: 0.4, LINES[TENOR]: 0.4}
+_TUNE_MEMORY = 8
+
+Beam = list[tuple[float, Draft]]
+
+
+def search(outline: Outline, predictors: Predictors, method: Method, chance: Chance) -> list[Step]:
+    """The cheapest steps found, in the order of the frames."""
+    backward = method.proposals.backward
+    blank = features.blank_window(outline.frames[-1 if backward else 0].key)
+    histories = [(0.0, History(blank))]
+    for index, place in features.places(outline.frames, backward=backward):
+        judge = Judge(outline, index, backward=backward) if method.rules else None
+        turn = _Turn(outline, index, place, judge, predictors, method, chance)
+        beam = turn.with_chord(histories)
+        for voice in VOICE_ORDER:
+            is_known = voice == SOPRANO and (outline.given or place.held)
+            beam = turn.with_known_tune(beam) if is_known else turn.with_voice(beam, voice)
+        histories = [(cost, turn.completed(draft)) for cost, draft in beam]
+    steps = []
+    _, history = histories[0]
+    while history.shorter:
+        steps.append(history.window[-1])
+        history = history.shorter
+    return steps if backward else steps[::-1]
+
+
+@dataclass
+class _Turn:
+    """The choices at one frame. A cost is a negative log probability, less luck, plus penalties."""
+
+    outline: Outline
+    index: int
+    place: features.Place
+    judge: Judge | None
+    predictors: Predictors
+    method: Method
+    chance: Chance
+
+    def __post_init__(self) -> None:
+        self.key = self.outline.frames[self.index].key
+        self.fragment = self.outline.given[self.index] if self.outline.given else None
+
+    def _costs(
+        self, dataset: str, rows: Sequence[Features], so_far: Sequence[tuple[float, object]]
+    ) -> NDArray[np.float64]:
+        """All drafts have the same luck, or the search would only find the luckiest of them."""
+        predictor = self.predictors[dataset]
+        luck = _LUCK[dataset] * np.array(self.chance.luck(len(predictor.classes)))
+        costs = np.array([[cost] for cost, _ in so_far], np.float64) - luck
+        costs -= np.log(predictor.probabilities(rows))
+        return np.asarray(costs, np.float64)
+
+    def with_chord(self, histories: Sequence[tuple[float, History]]) -> Beam:
+        chords = [chord_from_label(label, self.key) for label in self.predictors[HARMONY].classes]
+        rows = [features.chord_row(self.place, each.window, self.key) for _, each in histories]
+
+        def extend(row: int, column: int) -> tuple[float, Draft]:
+            history, chord = histories[row][1], chords[column]
+            penalty = self.judge.chord(history, chord) if self.judge else 0.0
+            if self.fragment:
+                penalty += suiting(chord, *self.fragment[1:])
+            if not (self.method.proposals.phrases or history.shorter):
+                penalty += FORBIDDEN * (chord != tonic_chord(self.key))  # The paper's seed.
+            return penalty, Draft(history, chord, {})
+
+        costs, width = self._costs(HARMONY, rows, histories), self.method.beam
+        return cheapest(costs, extend, width=width, kind=_so_far, quota=max(1, width // 4))
+
+    def with_known_tune(self, beam: Beam) -> Beam:
+        """A known note still tells which chords are likely, and in which it can do its duty."""
+        predictor = self.predictors[LINES[SOPRANO]]
+        rows = [self._row(draft, SOPRANO) for _, draft in beam]
+        columns = {label: column for column, label in enumerate(predictor.classes)}
+        extended = []
+        for (cost, draft), chances in zip(beam, predictor.probabilities(rows), strict=True):
+            previous = draft.history.window[-1].tones[SOPRANO]
+            line = self.fragment.tones if self.fragment else (previous,)
+            main = main_tone(line, draft.chord) or line[0]
+            tone = spelled(main.midi, (*draft.chord.names, main.fifths), self.key)
+            label = features.line_label(tone, previous, self.key, self.method.proposals.pitches)
+            if not self.place.held:
+                cost -= np.log(chances[columns[label]] if label in columns else chances.min())
+            if self.judge:
+                cost += self.judge.duties(draft, SOPRANO, tone)
+            extended.append((cost, draft.with_tone(SOPRANO, tone if self.fragment else previous)))
+        return extended
+
+    def with_voice(self, beam: Beam, voice: int) -> Beam:
+        labels, pitches = self.predictors[LINES[voice]].classes, self.method.proposals.pitches
+
+        def extend(row: int, column: int) -> tuple[float, Draft]:
+            draft = beam[row][1]
+            previous = draft.history.window[-1].tones[voice]
+            midi = features.midi_from_label(labels[column], previous, self.key, pitches)
+            tone = spelled(midi, draft.chord.names, self.key)
+            penalty = self.judge.tone(draft, voice, tone) if self.judge else 0.0
+            return penalty, draft.with_tone(voice, tone)
+
+        costs = self._costs(LINES[voice], [self._row(draft, voice) for _, draft in beam], beam)
+        width = self.method.beam
+        # Of drafts that reach the same step, only the best goes on, as in Viterbi's algorithm.
+        quota = 1 if voice == VOICE_ORDER[-1] else max(1, width // 6)
+        return cheapest(costs, extend, width=width, kind=_so_far, quota=quota)
+
+    def _row(self, draft: Draft, voice: int) -> features.PitchRow:
+        history, chord, chosen = draft
+        return features.pitch_row(self.place, history.window, self.key, chord, chosen, voice)
+
+    def completed(self, draft: Draft) -> History:
+        history = draft.history
+        step = Step(draft.chord, tuple(tone for _, tone in sorted(draft.chosen.items())))
+        struck = () if self.place.held else (step.tones[SOPRANO].midi,)
+        return History(
+            window=(*history.window[1:], step),
+            shorter=history,
+            tune=(*history.tune[-_TUNE_MEMORY:], *struck),
+            compass=history.compass.union(struck),
+            cadence=step if self.place.until_cadence == 0 else history.cadence,
+        )
+
+
+def _so_far(draft: Draft) -> tuple[Chord | Tone, ...]:
+    return (draft.chord, *draft.chosen.values())

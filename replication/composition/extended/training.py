@@ -1,0 +1,73 @@
+"""From a corpus to the trained models of a method, with each stage cached."""
+
+import pickle
+import sys
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from replication.composition.extended.method import Method
+from replication.composition.extended.predictor import Predictor, Predictors
+from replication.datasets.corpus import Entry, checksum
+from replication.datasets.extended.corpus import as_written, read_chorales
+from replication.datasets.extended.proposals import Proposals
+from replication.datasets.extended.tables import HARMONY, LINES, ORNAMENTS, collect, work_through
+from replication.datasets.reading import Reading
+from replication.datasets.sources import find_sources
+from replication.errors import ReplicationError
+from replication.evaluation.cache import Cache, fingerprint
+from replication.evaluation.corpus_cache import code_digest
+from replication.evaluation.engine import Engine
+from replication.evaluation.jobs import Training
+from replication.learners.learner import Learner
+from replication.learners.table import Table
+
+
+class Lessons(NamedTuple):
+    """A corpus as the classifiers are given it."""
+
+    tables: Mapping[str, Table]
+    certainties: Mapping[str, str]
+    """The only class of each dataset that has but one."""
+    entries: list[Entry]
+
+
+class Trained(NamedTuple):
+    """Serialised models, to be sent to a worker."""
+
+    models: Mapping[str, tuple[Learner, bytes]]
+    certainties: Mapping[str, str]
+
+    def predictors(self) -> Predictors:
+        """This starts Java."""
+        from replication.learners.models import Model
+
+        loaded = {name: Predictor(Model(*stored)) for name, stored in self.models.items()}
+        return loaded | {name: Predictor(only) for name, only in self.certainties.items()}
+
+
+def load_lessons(reading: Reading, proposals: Proposals, store: Cache) -> Lessons:
+    sources = find_sources(reading)
+    key = fingerprint("lessons", checksum(sources), repr(proposals), code_digest(), sys.version)
+    if (entry := store.get(key)) is not None:
+        return Lessons(*pickle.loads(entry))
+    chorales, entries = read_chorales(sources, as_written(reading))
+    datasets = collect((work_through(each, proposals) for each in chorales), proposals)
+    if not datasets.keys() >= {HARMONY, *LINES, *ORNAMENTS}:
+        raise ReplicationError(f"{reading.folder}: too little in four parts to learn from")
+    lessons = Lessons(
+        {name: Table(name, each.arff) for name, each in datasets.items() if len(each.classes) > 1},
+        {name: each.classes[0] for name, each in datasets.items() if len(each.classes) == 1},
+        entries,
+    )
+    store.put(key, pickle.dumps(tuple(lessons)))
+    return lessons
+
+
+def train(lessons: Lessons, method: Method, engine: Engine) -> Trained:
+    trainings = [
+        Training(Learner.parse(method.learner_for(name)), table)
+        for name, table in lessons.tables.items()
+    ]
+    stored = zip(trainings, engine.models(trainings), strict=True)
+    models = {table.name: (learner, model) for (learner, table), model in stored}
+    return Trained(models, lessons.certainties)

@@ -1,0 +1,43 @@
+"""A given tune, frame by frame."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from replication.datasets.extended.chords import Tone
+from replication.datasets.extended.frames import Frame, sounding
+from replication.score.model import Note, Score, Voice
+from replication.score.repeats import playing_order
+from replication.score.ties import merge_ties
+
+
+class Fragment(NamedTuple):
+    """The tune's notes in one frame, and their neighbours on either side."""
+
+    notes: Sequence[Note]
+    tones: tuple[Tone, ...]
+    before: Tone | None
+    after: Tone | None
+
+
+def fragments(tune: Voice, frames: Sequence[Frame]) -> list[Fragment]:
+    merged = merge_ties(tune.notes)
+    notes = [sounding(merged, frame.onset, frame.end) for frame in frames]
+    lines = [tuple(Tone.of(note.pitch) for note in line if note.pitch) for line in notes]
+    befores = [None, *(line[-1] for line in lines[:-1])]
+    afters = [*(line[0] for line in lines[1:]), None]
+    return list(map(Fragment, notes, lines, befores, afters))
+
+
+def jumps(tune: Score, frames: Sequence[Frame]) -> dict[int, list[int]]:
+    """The frames that follow each other only when the repeats are played, listed both ways."""
+    onsets = [frame.onset for frame in frames]
+    neighbours: dict[int, list[int]] = {}
+    for before, after in sorted(set(pairwise(playing_order(tune.bars)))):
+        left = bisect_left(onsets, tune.bars[before].end) - 1
+        reached = bisect_left(onsets, tune.bars[after].onset)
+        if after != before + 1 and left >= 0 and reached < len(frames) and left != reached:
+            neighbours.setdefault(left, []).append(reached)
+            neighbours.setdefault(reached, []).append(left)
+    return neighbours

@@ -1,0 +1,53 @@
+"""The pulse at which chords change, and the weight of each pulse in the bar."""
+
+from collections.abc import Sequence
+
+from replication.score.model import Meter, Score
+from replication.score.ties import merge_ties
+
+WEAK, MIDDLE, DOWNBEAT = range(3)
+
+_MOSTLY = 0.75
+"""A pulse suits a tune that spends this share of its time on notes at least as long."""
+
+
+def find_pulses(score: Score) -> dict[Meter | None, int]:
+    """How fast the chords go in each meter: in quarters, unless the tune moves more slowly."""
+    lengths: dict[Meter | None, list[int]] = {bar.meter: [] for bar in score.bars}
+    for note in merge_ties(score.voices[0].notes):
+        if note.pitch:
+            lengths[score.bars[score.bar_index(note.onset)].meter].append(note.duration)
+    return {meter: _pulse(meter, lengths[meter], score.resolution) for meter in lengths}
+
+
+def _pulse(meter: Meter | None, lengths: Sequence[int], quarter: int) -> int:
+    def suits(pulse: int) -> bool:
+        return sum(length for length in lengths if length >= pulse) > _MOSTLY * sum(lengths)
+
+    if meter is None:
+        return next((pulse for pulse in (4 * quarter, 2 * quarter) if suits(pulse)), quarter)
+    bar = meter.bar_length(quarter)
+    beat = max(1, bar // meter.beats)
+    if beat < quarter and meter.beats % 3 == 0 and meter.beats > 3:
+        return 3 * beat
+    pulse = beat if bar % quarter else quarter
+    widest = beat if meter.beats % 3 == 0 else bar
+    while 2 * pulse <= widest and bar % (2 * pulse) == 0 and suits(2 * pulse):
+        pulse *= 2
+    return pulse
+
+
+def strength(place: int, pulse: int, bar_length: int) -> int:
+    """The weight of a moment that lies `place` ticks into a full bar."""
+    if place == 0:
+        return DOWNBEAT
+    in_pairs = bar_length % (3 * pulse) != 0
+    is_middle = 2 * place == bar_length or (in_pairs and place + pulse < bar_length)
+    return MIDDLE if is_middle and place % ((2 if in_pairs else 3) * pulse) == 0 else WEAK
+
+
+def strength_at(score: Score, tick: int, pulse: int) -> int:
+    """Without a meter, each bar is as long as it is written."""
+    bar = score.bars[score.bar_index(tick)]
+    full = bar.meter.bar_length(score.resolution) if bar.meter else bar.duration
+    return strength(tick - bar.onset + bar.offset, pulse, full)

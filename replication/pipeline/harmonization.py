@@ -1,0 +1,67 @@
+"""Setting a user's tune in four parts."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from replication.composition.extended.commissions import write_scores
+from replication.composition.extended.melody import Melody, find_melody
+from replication.composition.extended.method import Method
+from replication.composition.extended.training import load_lessons, train
+from replication.datasets.corpus import Entry
+from replication.datasets.reading import Reading
+from replication.errors import ReplicationError
+from replication.files import require_apart, require_writable, write_atomically
+from replication.pipeline.destination import require_outside
+from replication.pipeline.models import piece_files
+from replication.pipeline.resources import Resources
+from replication.score.io import opened, parse_score
+from replication.score.model import Score
+from replication.score.pitch import Key
+
+_SUFFIXES = (".musicxml", ".xml")
+
+
+class Harmonized(NamedTuple):
+    score: Score
+    paths: list[Path]
+    entries: list[Entry]
+
+
+def read_melody(file: Path, key: Key | None = None, pickup: Fraction = Fraction(0)) -> Melody:
+    """`pickup` is the quarter notes before the first bar line of a MIDI file."""
+    with opened(file) as content:
+        return find_melody(parse_score(content, pickup=pickup), key)
+
+
+def require_harmless(file: Path, out: Path, *, svg: bool) -> None:
+    """Neither the setting nor a file beside it may take the tune's place."""
+    if out.suffix.lower() not in _SUFFIXES or out.is_dir():
+        raise ReplicationError(f"{out}: --out should name a file that ends in .musicxml")
+    for path in (out, out.with_suffix(".mid"), *[out.with_suffix(".svg")] * svg):
+        require_apart(file, path)
+
+
+def harmonize_melody(
+    melody: Melody, out: Path | None, reading: Reading, resources: Resources, *, svg: bool = False
+) -> Harmonized:
+    """With `out`, it is written there as MusicXML, and beside it as MIDI."""
+    method = Method()
+    if out:
+        require_outside(out, reading.folder)
+    with resources.engine() as engine:
+        lessons = load_lessons(reading, method.proposals, engine.cache)
+        if out:
+            require_writable(out.parent)
+        (score,) = write_scores([melody], method, train(lessons, method, engine), engine)
+    return Harmonized(score, _write(score, out, svg=svg) if out else [], lessons.entries)
+
+
+def _write(score: Score, out: Path, *, svg: bool) -> list[Path]:
+    files = {
+        out if suffix == ".musicxml" else out.with_suffix(suffix): content
+        for suffix, content in piece_files(score, svg=svg).items()
+    }
+    for path, content in files.items():
+        write_atomically(path, content)
+    return list(files)

@@ -1,0 +1,162 @@
+"""Setting a given tune, with real WEKA on the short chorales."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import etree
+
+from replication.composition import grading
+from replication.composition.extended.commissions import write_scores
+from replication.composition.extended.melody import find_melody
+from replication.composition.extended.method import Method
+from replication.composition.extended.training import load_lessons, train
+from replication.datasets.reading import Reading
+from replication.errors import ReplicationError
+from replication.score.engraving import engrave
+from replication.score.io import parse_score, read_score
+from replication.score.midi_writer import write_midi
+from replication.score.model import SATB, Syllable, Tempo
+from replication.score.musicxml.writer import write_musicxml
+from replication.score.pitch import Key
+from replication.score.repeats import play_repeats
+from tests.support import SHARED, musicxml, needs_shared, refusal, replication, score, spelled
+from tests.test_writers import schema  # noqa: F401 (a fixture)
+
+ST_ANNE = (
+    "G4:1 | E4:1 A4:1 G4:1 C5:1 | C5:1 B4:1 C5:1 G4:1 | "
+    "C5:1 G4:1 A4:1 F#4:1 | G4:3 B4:1 | C5:1 A4:1 D5:1 B4:1 | C5:3"
+)
+
+
+@pytest.fixture(scope="module")
+def harmonize(engine, small_folder):
+    lessons = load_lessons(Reading(folder=small_folder), Method().proposals, engine.cache)
+    trained = train(lessons, Method(), engine)
+    return lambda tunes: write_scores(list(map(find_melody, tunes)), Method(), trained, engine)
+
+
+def test_bachs_own_tunes_keep_every_note_and_get_clean_parts(harmonize, chorale_paths):
+    originals = [read_score(chorale_paths[number]) for number in ("269", "347", "267")]
+    for original, setting in zip(originals, harmonize(originals), strict=True):
+        assert (setting.bars, setting.voices[0]) == (original.bars, original.voices[0])
+        assert grading.measure(play_repeats(setting)).rates[:4] == (0, 0, 0, 0)
+        fermatas = [{note.end for note in voice.notes if note.fermata} for voice in setting.voices]
+        assert fermatas == [fermatas[0]] * 4
+
+
+@st.composite
+def tunes(draw):
+    """Any rhythm and notes at all, with rests, ties and a pickup."""
+    beats = draw(st.integers(2, 7))
+    names = st.sampled_from(["r", "C4", "D4", "E4", "F#4", "G4", "Ab4", "Bb4", "B4", "C#5", "G5"])
+    bars = []
+    for room in [draw(st.integers(1, beats)), *[beats] * draw(st.integers(0, 3))]:
+        notes = []
+        while room:
+            length = min(room, draw(st.sampled_from([0.25, 0.5, 1, 1, 1.5, 2, 5])))
+            notes.append(f"{draw(names)}:{length}{draw(st.sampled_from(['', '~']))}")
+            room -= length
+        bars.append(" ".join(notes))
+    return score(" | ".join([*bars, "C4:1"]), beats=draw(st.sampled_from([beats, beats, None])))
+
+
+@settings(max_examples=3)
+@given(st.lists(tunes(), min_size=8, max_size=8))
+def test_any_tune_is_kept_and_the_other_voices_fill_its_bars(harmonize, drawn):
+    for tune, setting in zip(drawn, harmonize(drawn), strict=True):
+        assert setting.voices[0].notes == tune.voices[0].notes
+        for voice in setting.voices:
+            lengths = [sum(note.duration for note in bar) for bar in setting.notes_by_bar(voice)]
+            assert lengths == [bar.duration for bar in tune.bars]
+        assert parse_score(write_musicxml(setting)).voices == setting.voices
+
+
+@needs_shared
+def test_real_hymns_get_few_faults_and_a_valid_file(harmonize, schema):  # noqa: F811
+    names = [
+        "musicformats/AmazingGrace.xml",
+        "noteworthy/Silent_Night-Hartwig.xml",
+        "scottish-psalter/Old100th.musicxml",
+    ]
+    hymns = harmonize([read_score(SHARED / "satb" / name) for name in names])
+    rates = grading.summarise(list(map(grading.measure, hymns))).rates
+    assert rates.parallels <= 2
+    assert rates.thin <= 6
+    for hymn in hymns:
+        schema.assertValid(etree.fromstring(write_musicxml(hymn)))
+
+
+@pytest.mark.parametrize(
+    ("tune", "first", "remark"),
+    [
+        ("C3:1 E3:1 G3:1 C3:1", "C4", "up an octave"),
+        ("C7:1 D7:1 E7:1 C7:1", "C5", "down 2 octaves"),
+        ("G3:1 C4:1 D4:1 E4:1 | F4:1 E4:1 D4:1 C4:1", "G3", ""),
+    ],
+)
+def test_a_tune_moves_by_octaves_only_if_it_must(tune, first, remark):
+    melody = find_melody(score(tune))
+    assert str(melody.score.voices[0].notes[0].pitch) == first
+    assert [remark in each for each in melody.remarks] == [True] * bool(remark)
+
+
+def test_a_tune_that_ends_in_the_relative_minor_is_in_that_key_unless_another_is_stated():
+    tune = score("A4:1 C5:1 B4:1 G#4:1 | A4:4")
+    assert find_melody(tune)[1:3] == (
+        Key(0, "minor"),
+        ["the key is taken to be A minor; --key gives another"],
+    )
+    assert find_melody(tune, Key(1, "minor"))[1:3] == (Key(1, "minor"), [])
+
+
+def test_words_written_under_another_voice_go_to_the_tune():
+    duet = score("E4:2 C4:2", "C4:2 C4:2")
+    first, second = duet.voices[1].notes
+    words = (Syllable("1", "A", "begin"),)
+    lower = replace(duet.voices[1], notes=(first._replace(lyrics=words), second))
+    tune = find_melody(replace(duet, voices=(duet.voices[0], lower))).score
+    assert [note.lyrics for note in tune.voices[0].notes] == [words, ()]
+
+
+@pytest.mark.parametrize(
+    ("tune", "reason"), [("r:4", "no notes"), ("C2:4 | C6:4", "C2 in bar 1 to C6 in bar 2")]
+)
+def test_what_cannot_be_set_is_refused_with_its_place(tune, reason):
+    with pytest.raises(ReplicationError, match=reason):
+        find_melody(score(tune))
+
+
+def test_the_command_sets_a_midi_tune_in_its_own_key_and_tempo(small_folder, tmp_path):
+    tune = replace(score(ST_ANNE), tempos=(Tempo(0, 100.0),))
+    (tmp_path / "tune.mid").write_bytes(write_midi(tune))
+    out = tmp_path / "hymn.musicxml"
+    replication("harmonize", tmp_path / "tune.mid", "--corpus", small_folder, "--out", out)
+    setting = read_score(out)
+    assert tuple(voice.name for voice in setting.voices) == SATB
+    assert spelled(setting).startswith(spelled(tune))
+    assert (setting.key, setting.bars[0].offset, setting.tempos) == (tune.key, 576, tune.tempos)
+    assert len(read_score(out.with_suffix(".mid")).voices) == 4
+
+
+@pytest.mark.parametrize(
+    ("file", "out", "reason"),
+    [
+        ("tune.musicxml", "tune.musicxml", "would overwrite the input"),
+        ("tune.mid", "tune.musicxml", "would overwrite the input"),
+        ("tune.musicxml", "hymn.pdf", "ends in .musicxml"),
+    ],
+)
+def test_the_tune_is_never_overwritten(tmp_path, file, out, reason):
+    content = write_midi(score(ST_ANNE)) if file.endswith(".mid") else musicxml(ST_ANNE).encode()
+    (tmp_path / file).write_bytes(content)
+    assert reason in refusal("harmonize", file, "--out", out, cwd=tmp_path)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
+
+
+def test_a_triplet_gets_its_bracket():
+    thirds = "{<attributes><divisions>3</divisions></attributes>} C4:1 D4:2 E4:9"
+    written = write_musicxml(score(thirds)).decode()
+    assert written.count('<tuplet type="start"/>') == written.count('<tuplet type="stop"/>') == 1
+    assert 'class="tuplet"' in engrave(score(thirds))
