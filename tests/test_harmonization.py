@@ -111,6 +111,11 @@ def test_a_tune_that_ends_in_the_relative_minor_is_in_that_key_unless_another_is
     assert find_melody(tune, Key(1, "minor"))[1:3] == (Key(1, "minor"), [])
 
 
+def test_the_tune_of_a_midi_file_is_its_highest_track_wherever_that_comes():
+    duet = parse_score(write_midi(score("C3:2 G3:2", "E5:2 D5:2")))
+    assert spelled(find_melody(duet).score) == "E5:2 D5:2"
+
+
 def test_words_written_under_another_voice_go_to_the_tune():
     duet = score("E4:2 C4:2", "C4:2 C4:2")
     first, second = duet.voices[1].notes

@@ -1,5 +1,6 @@
 """The study of the paper's proposals, from the corpus to a results folder."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -113,7 +114,8 @@ def _require_no_loss(out: Path, design: Design) -> None:
 
 
 def _name(folder: Path) -> str:
-    return folder.resolve().name
+    """A link keeps its own name, which lets a folder be given a better one."""
+    return Path(os.path.abspath(folder)).name
 
 
 def _settings(design: Design, corpus: Corpus) -> records.StudySettings:

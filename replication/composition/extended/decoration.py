@@ -60,6 +60,8 @@ def decorate(
         for voice in VOICE_ORDER:
             if voice == SOPRANO and given:
                 chosen[voice] = ornament_of(given[index].notes, steps[index].tones[voice], frame)
+                if chosen[voice] is None and not frame.is_compound:
+                    break  # The others keep still under a triplet, or anything as intricate.
                 continue
             row = features.ornament_row(place, around, frame.key, last.get(voice), chosen, voice)
             chosen[voice] = PLAIN

@@ -1,8 +1,10 @@
 """The plan of a new piece: its phrases, and the rhythm of its tune in whole pulses."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from replication.composition.extended.chance import Chance
+from replication.composition.extended.notation import is_one_value
 from replication.composition.extended.predictor import Predictor, Predictors
 from replication.datasets.extended.features import phrase_row, rhythm_row
 from replication.datasets.extended.pulse import WEAK, strength
@@ -33,8 +35,11 @@ def plan(key: Key, meter: Meter, count: int, predictors: Predictors, chance: Cha
     now = 0
     for phrase in _phrases(count * in_bar, in_bar, predictors, chance):
         for pulses in _rhythm(now, phrase, in_bar, predictors, chance):
-            notes.append(Note(now * pulse, pulses * pulse, _UNCHOSEN))
-            now += pulses
+            is_plain = is_one_value(Fraction(pulses * pulse, QUARTER))
+            for part in [pulses] if is_plain else [pulses - 2, 2]:
+                notes.append(Note(now * pulse, part * pulse, _UNCHOSEN, tied=True))
+                now += part
+            notes[-1] = notes[-1]._replace(tied=False)
         notes[-1] = notes[-1]._replace(fermata=True)
     bars = (Bar(str(index + 1), index * length, length, meter, key) for index in range(count))
     return Score("", (Voice(SATB[0], tuple(notes)),), tuple(bars))

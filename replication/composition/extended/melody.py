@@ -9,6 +9,7 @@ from replication.datasets.extended.chords import pitch_class
 from replication.datasets.extended.reduction import ALTO, SOPRANO
 from replication.datasets.keys import resolve_key
 from replication.errors import ReplicationError
+from replication.score.lines import height
 from replication.score.model import SATB, Note, Score, Voice
 from replication.score.pickup import without_leading_silence
 from replication.score.pitch import Interval, Key
@@ -18,6 +19,9 @@ from replication.score.transposition import transpose
 
 MAX_QUARTERS = 20_000
 """The longest tune that is harmonised."""
+
+_STRAY = 0.2
+"""A voice that sounds for less than this share of the busiest one is no tune."""
 
 _HIGHEST = RANGES[SOPRANO][-1] + 7
 _LOWEST = RANGES[ALTO][0]
@@ -58,7 +62,10 @@ def _top_voice(score: Score) -> Voice:
     """Where voices share a staff, the words and the unisons may be written in the lower one."""
     if tuple(voice.name for voice in score.voices[: len(SATB)]) == SATB:
         score = four_parts(score)
-    top = next(voice for voice in score.voices if _pitched(voice))
+    times = [sum(note.duration for note in _pitched(voice)) for voice in score.voices]
+    lines = [v for v, time in zip(score.voices, times, strict=True) if time > _STRAY * max(times)]
+    # A score has its top voice on top, but a MIDI file's tracks may come in any order.
+    top = max(lines, key=lambda voice: height(voice.notes)) if score.transcribed else lines[0]
     has_words = any(note.lyrics for note in top.notes)
     words = {
         note.onset: note.lyrics

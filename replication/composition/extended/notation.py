@@ -24,7 +24,7 @@ def write_voice(
             can_join = (
                 tune.bar_index(held.onset) == tune.bar_index(first.onset)
                 and held.duration >= frame.pulse
-                and _is_one_value(tune.quarters(joined.duration))
+                and is_one_value(tune.quarters(joined.duration))
                 and (held.onset in strong or frame.strength == WEAK)
                 and not first.tied
             )
@@ -38,7 +38,7 @@ def write_voice(
 
 def _notes(frame: Frame, figure: Figure, tune: Score) -> Iterator[Note]:
     """A cadence, or a length that no one note can show, is tied where the tune's notes are cut."""
-    if frame.until and _is_one_value(tune.quarters(frame.duration)):
+    if frame.until and is_one_value(tune.quarters(frame.duration)):
         ends = (*figure.onsets[1:], frame.end)
         for onset, end, tone in zip(figure.onsets, ends, figure.tones, strict=True):
             yield Note(onset, end - onset, tone.pitch)
@@ -49,6 +49,6 @@ def _notes(frame: Frame, figure: Figure, tune: Score) -> Iterator[Note]:
         yield Note(onset, end - onset, pitch, tied=end < frame.end, fermata=note.fermata)
 
 
-def _is_one_value(quarters: Fraction) -> bool:
+def is_one_value(quarters: Fraction) -> bool:
     """Plain or dotted."""
     return (quarters / 3).numerator.bit_count() == 1
