@@ -39,10 +39,17 @@ class Passage(NamedTuple):
 
 
 def is_sound(figure: Figure, voice: int, passage: Passage) -> bool:
+    main = passage.step.tones[voice]
+    if figure.tones == (main,):
+        return not figure.tied or voice == SOPRANO or _may_be_held(voice, passage)
+    previous = passage.before[voice].tones[-1] if passage.before else main
+    line = (previous, *figure.tones, passage.after[voice].tones[0])
     others = (other for other in range(len(passage.now)) if other != voice)
     return (
         all(tone.midi in RANGES[voice] for tone in figure.tones)
-        and _is_singable(figure, voice, passage)
+        and _begins_well(line, voice, passage)
+        and _is_singable(line, voice, passage)
+        and _ends_well(line, voice, passage)
         and _is_full(figure, voice, passage)
         and all(_agrees(figure, voice, other, passage) for other in others)
     )
@@ -52,40 +59,52 @@ def _is_step(first: Tone, second: Tone) -> bool:
     return abs(first.line - second.line) == 1 and abs(first.midi - second.midi) <= 2
 
 
-def _is_singable(figure: Figure, voice: int, passage: Passage) -> bool:
-    """Each note outside the chord is a suspension, an anticipation, or comes and goes by step."""
-    chord, main = passage.step.chord, passage.step.tones[voice]
-    previous = passage.before[voice].tones[-1] if passage.before else main
-    line = (previous, *figure.tones, passage.after[voice].tones[0])
-    if figure.tones[0] != main:
-        came_plainly = passage.is_joined and len(passage.before[voice].tones) == 1
-        is_suspended = passage.is_joined and previous == figure.tones[0]
-        is_passing = came_plainly and previous.line - main.line in (2, -2)
-        if not (is_suspended or is_passing) or not _is_step(figure.tones[0], main):
-            return False
-    if figure.tied and figure.tones == (main,) and voice != SOPRANO:
-        # A short note is not tied to a longer one, and the bass strikes the dominant of a cadence.
-        return len(passage.before[voice].tones) == 1 and (voice != BASS or passage.frame.until > 1)
-    must_resolve = (
-        part_writing.dissonance(chord),
-        part_writing.leading_tone(chord, passage.frame.key),
-    )
-    if figure.tones[-1] != main and main.fifths in must_resolve and line[-2] != line[-1]:
+def _may_be_held(voice: int, passage: Passage) -> bool:
+    """A short note is not tied to a longer one, and the bass strikes the dominant of a cadence."""
+    return len(passage.before[voice].tones) == 1 and (voice != BASS or passage.frame.until > 1)
+
+
+def _begins_well(line: Sequence[Tone], voice: int, passage: Passage) -> bool:
+    """Only a suspension or a passing note may put off the main note.
+
+    Here and below, `line` is the figure with one more note on either side.
+    """
+    main, (previous, first, *_) = passage.step.tones[voice], line
+    if first == main:
+        return True
+    if not (passage.is_joined and _is_step(first, main)):
         return False
+    came_plainly = len(passage.before[voice].tones) == 1
+    return previous == first or (came_plainly and abs(previous.line - main.line) == 2)
+
+
+def _is_singable(line: Sequence[Tone], voice: int, passage: Passage) -> bool:
+    """Each note outside the chord is a suspension, an anticipation, or comes and goes by step."""
     for place, (came, tone, goes) in enumerate(zip(line, line[1:], line[2:], strict=False)):
         if place and (tone == came or part_writing.interval(voice, came, tone)):
             return False
-        if tone.fifths in chord.names:
-            continue
-        is_suspension = place == 0 and came == tone and _is_step(tone, goes) and goes < tone
+        is_suspension = came == tone and _is_step(tone, goes) and goes < tone
         is_anticipation = voice == SOPRANO and passage.frame.until == 1 and goes == tone
-        if not (
-            is_suspension or (_is_step(came, tone) and (_is_step(tone, goes) or is_anticipation))
-        ):
+        is_stepwise = _is_step(came, tone) and (_is_step(tone, goes) or is_anticipation)
+        if not (tone.fifths in passage.step.chord.names or is_suspension or is_stepwise):
             return False
-    if len(figure.tones) > 2 and not _is_step(line[-2], line[-1]):
-        return False  # Sixteenths run on by step.
-    return line[-2] == main or not part_writing.interval(voice, line[-2], line[-1])
+    return True
+
+
+def _ends_well(line: Sequence[Tone], voice: int, passage: Passage) -> bool:
+    """No seventh or leading tone is left unresolved, and sixteenths run on by step."""
+    chord, main, (*_, last, following) = passage.step.chord, passage.step.tones[voice], line
+    seventh = part_writing.dissonance(chord)
+    leading = part_writing.leading_tone(chord, passage.frame.key)
+    if len(line) > 4 and not _is_step(last, following):
+        return False
+    if last == main:
+        return True
+    if main.fifths in (seventh, leading):
+        return last == following
+    if last.fifths in (seventh, leading):
+        return last.fifths == seventh and _is_step(last, following) and following < last
+    return not part_writing.interval(voice, last, following)
 
 
 def _is_full(figure: Figure, voice: int, passage: Passage) -> bool:

@@ -56,7 +56,7 @@ def decorate(
             figures[index + 1],
             is_joined,
         )
-        heard = [steps[near] for near in (index, index + 1, min(index + 2, len(steps) - 1), before)]
+        heard = steps[index : index + 3]
         for voice in VOICE_ORDER:
             if voice == SOPRANO and given:
                 chosen[voice] = ornament_of(given[index].notes, steps[index].tones[voice], frame)
@@ -124,7 +124,7 @@ def _onsets(starts: tuple[int, ...], frame: Frame) -> tuple[int, ...] | None:
 
 
 def _neighbour(main: Tone, step: int, heard: Sequence[Step], frame: Frame) -> Tone:
-    """So many steps from `main`, in the scale that the nearest chords and the key imply."""
+    """So many steps from `main`, in the scale that this chord, the next two and the key imply."""
     letter = (main.fifths + 2 * step) % 7
     scale = range(frame.key.fifths - 1, frame.key.fifths + 6)
     names = (*(name for near in heard for name in near.chord.names), *scale)

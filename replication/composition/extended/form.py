@@ -14,6 +14,7 @@ from replication.score.model import QUARTER, SATB, Bar, Meter, Note, Score, Voic
 from replication.score.pitch import Key, Pitch
 
 _SHORTEST_PHRASE, _LONGEST_PHRASE = 6, 16
+_SHORTEST_ENDING = 8
 _UNCHOSEN = Pitch("C", 0, 5)
 
 
@@ -46,7 +47,7 @@ def plan(key: Key, meter: Meter, count: int, predictors: Predictors, chance: Cha
 
 
 def _phrases(total: int, bar: int, predictors: Predictors, chance: Chance) -> list[int]:
-    """The next phrase starts on a strong beat or an upbeat, and none is left too short."""
+    """The next phrase starts on a strong beat or an upbeat, and the last has room to come home."""
     lengths: list[int] = []
     now = 0
     while now < total:
@@ -55,10 +56,10 @@ def _phrases(total: int, bar: int, predictors: Predictors, chance: Chance) -> li
             length
             for length in (*drawn, *range(_SHORTEST_PHRASE, _LONGEST_PHRASE))
             if _SHORTEST_PHRASE <= length <= _LONGEST_PHRASE
-            and (now + length == total or now + length + _SHORTEST_PHRASE <= total)
+            and (now + length == total or now + length + _SHORTEST_ENDING <= total)
             and (_is_strong(now + length, bar) or (now + length + 1) % bar == 0)
         )
-        length = total - now if total - now < 2 * _SHORTEST_PHRASE else next(fitting, total - now)
+        length = next(fitting, total - now)
         lengths.append(length)
         now += length
     return lengths

@@ -47,7 +47,7 @@ def leading_tone(chord: Chord, key: Key) -> int | None:
     ):
         return chord.root
     third = chord.root + MAJOR_THIRD
-    is_dominant = chord.quality == "7" or third >= key.fifths + 5 + (key.mode == "minor")
+    is_dominant = chord.quality == "7" or third >= key.fifths + 5
     return third if third in chord.names and is_dominant else None
 
 
