@@ -3,13 +3,9 @@
 python -m benchmarks.commands
 """
 
-import subprocess
-import sys
 import tempfile
-import time
-from statistics import median
 
-ROUNDS = 3
+from benchmarks.measure import cost_of
 
 COMMANDS = [
     "--help",
@@ -28,16 +24,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         for command in COMMANDS:
             arguments = [word.format(out=out) for word in command.split()]
-            seconds = []
-            for _ in range(ROUNDS):
-                began = time.perf_counter()
-                subprocess.run(
-                    [sys.executable, "-m", "replication", *arguments],
-                    check=True,
-                    capture_output=True,
-                )
-                seconds.append(time.perf_counter() - began)
-            print(f"{median(seconds):6.2f} s  {command.format(out='OUT')}", flush=True)
+            print(f"{cost_of(*arguments)}: {command.format(out='OUT')}", flush=True)
 
 
 if __name__ == "__main__":

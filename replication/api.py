@@ -19,6 +19,11 @@ from replication.evaluation.harmony_claims import judge_harmony
 from replication.evaluation.harmony_results import harmony_of
 from replication.evaluation.records import ClaimRow, FoldRow, GainRow, RuleRow
 from replication.evaluation.verdicts import judge_all
+from replication.harmony.analysis import analyze_file
+from replication.harmony.chart import in_keys
+from replication.harmony.harte import chord_label, key_label
+from replication.harmony.models import load_model
+from replication.harmony.numerals import numeral
 from replication.learners.jvm import DEFAULT_HEAP_MB
 from replication.pipeline.models import explain_model
 from replication.pipeline.resources import Resources
@@ -28,6 +33,7 @@ from replication.report.accuracy_tables import comparisons
 __all__ = [
     "ReplicationError",
     "Run",
+    "analyze",
     "datasets",
     "evaluate",
     "load_results",
@@ -155,6 +161,19 @@ def run_experiment(
     chosen = load_experiment(experiment).on(_path(corpus))
     resources = Resources(jobs=jobs, scheduler=scheduler, heap=heap, fresh=fresh, progress=progress)
     return Run(*run(chosen, _path(out), resources, command="run_all", quick=quick))
+
+
+def analyze(file: PathLike, *, model: PathLike | None = None) -> pd.DataFrame:
+    """A row a chord, as `replication analyze` finds them. `attrs["key"]` is the home key."""
+    music, found = analyze_file(Path(file).expanduser(), load_model(model) if model else None)
+    rows = [
+        (*chord[:2], chord_label(chord, key), key_label(key), numeral(chord, key))
+        for chord, key in in_keys(found)
+    ]
+    frame = pd.DataFrame(rows, columns=["start", "end", "label", "key", "numeral"])
+    frame["seconds"] = music.seconds(frame["start"].to_numpy(float))
+    frame.attrs["key"] = key_label(found.key)
+    return frame
 
 
 def load_results(folder: PathLike = "results/paper") -> Run:

@@ -15,6 +15,7 @@ import platformdirs
 
 from replication.errors import ReplicationError
 
+PAPER_RESULTS = Path("results", "paper")
 MAX_TABLE_BYTES = 64 * 2**20
 
 _FORMULA = re.compile(r"'*[=+@\t\r-](?![0-9.]+$)")

@@ -41,3 +41,9 @@ def test_the_documented_example_runs_with_no_main_guard_and_no_file():
     )
     assert done.returncode == 0, done.stderr
     assert "RandomForest" in done.stdout
+
+
+def test_an_analysis_is_a_frame_of_chords(chorale_paths):
+    chords = api.analyze(chorale_paths["269"])
+    assert chords.attrs["key"] == "G:maj"
+    assert chords.iloc[-1][["end", "label", "numeral"]].tolist() == [63, "G:maj", "I"]

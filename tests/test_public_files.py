@@ -1,6 +1,9 @@
 """Other programs' files, where the folder of public test files is at hand."""
 
+import contextlib
+import warnings
 from collections import Counter
+from fractions import Fraction
 
 import music21
 import pytest
@@ -20,22 +23,31 @@ def scores_in(*folders):
     )
 
 
-@pytest.mark.parametrize("path", scores_in("satb"), ids=lambda path: path.name)
-def test_a_hymn_reads_into_four_voices_with_music21s_pitches_and_onsets(path):
-    ours = read_score(path)
-    theirs = music21.converter.parse(path, forceSource=True, storePickle=False)
-    assert tuple(voice.name for voice in four_parts(ours).voices) == SATB
-    assert Counter(
-        (ours.quarters(note.onset), note.pitch.midi)
-        for voice in ours.voices
+def ours(path):
+    read = read_score(path)
+    return Counter(
+        (read.quarters(note.onset), note.pitch.midi)
+        for voice in read.voices
         for note in voice.notes
         if note.pitch
-    ) == Counter(
-        (note.offset, pitch.midi)
-        for note in theirs.flatten().getElementsByClass(["Note", "Chord"])
+    )
+
+
+def music21s(path):
+    read = music21.converter.parse(path, forceSource=True, storePickle=False)
+    read.toSoundingPitch(inPlace=True)
+    return Counter(
+        (Fraction(note.offset), pitch.midi)
+        for note in read.flatten().notes
         if not note.duration.isGrace and not isinstance(note, music21.harmony.Harmony)
         for pitch in note.pitches
     )
+
+
+@pytest.mark.parametrize("path", scores_in("satb", "apel-chorales"), ids=lambda path: path.name)
+def test_a_hymn_reads_into_four_voices_with_music21s_pitches_and_onsets(path):
+    assert tuple(voice.name for voice in four_parts(read_score(path)).voices) == SATB
+    assert ours(path) == music21s(path)
 
 
 def test_the_suites_are_refused_only_for_microtones_and_malformed_xml():
@@ -53,3 +65,12 @@ def test_the_suites_are_refused_only_for_microtones_and_malformed_xml():
         "32ad": "not well-formed XML",
         "test": "not well-formed XML",
     }
+
+
+def test_the_suites_read_as_in_music21_but_where_it_is_wrong():
+    different = set()
+    for path in scores_in("musicxml-testsuite", "exporter-samples"):
+        with contextlib.suppress(ReplicationError), warnings.catch_warnings(action="ignore"):
+            if ours(path) != music21s(path):
+                different.add(path.name[:3])
+    assert different == {"02e", "21f", "32c"}  # docs/scores.md says why.

@@ -11,9 +11,8 @@ import typer
 
 from replication.cli import options
 from replication.cli.terminal import progress, warn
+from replication.files import PAPER_RESULTS
 from replication.learners.jvm import DEFAULT_HEAP_MB
-
-_PAPER_RESULTS = Path("results", "paper")
 
 
 def run_all(
@@ -112,7 +111,7 @@ def evaluate(
 
 
 def compare(
-    results: options.ResultsFolder = _PAPER_RESULTS,
+    results: options.ResultsFolder = PAPER_RESULTS,
     other: Annotated[Path | None, typer.Argument(help="A second results folder.")] = None,
 ) -> None:
     """Show a run's accuracy beside the published figures, or beside another run's."""
@@ -127,7 +126,7 @@ def compare(
         show(two_runs(first, load_results(other), (str(results), str(other))))
 
 
-def report(results: options.ResultsFolder = _PAPER_RESULTS) -> None:
+def report(results: options.ResultsFolder = PAPER_RESULTS) -> None:
     """Rebuild a run's claims, tables, figures and page. Needs no Java."""
     from replication.evaluation.results import load_results
     from replication.report.build import build_report
@@ -137,7 +136,7 @@ def report(results: options.ResultsFolder = _PAPER_RESULTS) -> None:
 
 
 def verify(
-    results: options.ResultsFolder = _PAPER_RESULTS,
+    results: options.ResultsFolder = PAPER_RESULTS,
     *,
     sample: Annotated[int, typer.Option(metavar="N", min=1, help="How many folds.")] = 14,
     seed: Annotated[int | None, typer.Option(metavar="S", show_default="random")] = None,

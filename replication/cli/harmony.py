@@ -122,12 +122,12 @@ def evaluate_harmony(
     """Run the 2003 paper's protocol on POP909-CL, and score the models on the test lists."""
     from replication.cli.outcome import show
     from replication.pipeline.harmony_evaluation import evaluate
-    from replication.report.harmony import test_lists, totals
+    from replication.report.harmony import marks_table, totals
 
     results = evaluate(folders, out, draws=draws, progress=progress)
     _warn_of(results.about.left_out)
     warn(f"Results are in {out}")
-    for grid in (totals(results), test_lists(results)):
+    for grid in (totals(results), marks_table(results)):
         if grid.rows:
             show(grid)
             print()

@@ -14,7 +14,7 @@ from replication.learners.jvm import DEFAULT_HEAP_MB
 
 
 def notes(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="MusicXML scores.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="MusicXML or MIDI.")],
     *,
     as_written: Annotated[
         bool, typer.Option("--as-written", help="Do not play repeats out.")
@@ -54,6 +54,8 @@ def datasets(
     require_writable(out)
     built = build_corpus(sources, reading)
     built.write_arff(out)
+    if reading.folder:
+        built.write_entries(out / "corpus.csv")
     for name, dataset in built.datasets.items():
         print(f"{out / name}.arff: {len(dataset.rows)} rows, {len(dataset.classes)} classes")
     raise typer.Exit(warn_of_files(built.entries))

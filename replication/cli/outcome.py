@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import typer
 
 from replication.cli.terminal import warn
-from replication.datasets.corpus import Entry
+from replication.datasets import overrides
+from replication.datasets.corpus import KEY_INFERRED, SAME_SETTING, Entry
+from replication.datasets.sources import chorale_files
 from replication.evaluation.results import Results
 from replication.pipeline.run import Finished
 from replication.report import accuracy_tables
@@ -36,7 +38,17 @@ def show_accuracy(results: Results, *, each_dataset: bool) -> None:
 
 
 def warn_of_files(entries: Sequence[Entry]) -> bool:
-    """Name each file that was not used. True if any was broken, and not merely unsuitable."""
+    """Say what was skipped, met twice or inferred. True if any file was broken."""
+    known = chorale_files()  # What there is to say about Bach's is in the docs.
+    own = [entry for entry in entries if entry.file not in known]
+    if inferred := sum(KEY_INFERRED in entry.remark for entry in own):
+        warn(
+            f"note: keys inferred from the music: {inferred}. corpus.csv lists them, and "
+            f"{overrides.FILE} in the corpus folder overrides them"
+        )
+    for entry in own:
+        if first := entry.remark.partition(SAME_SETTING)[2]:
+            warn(f"note: {entry.file}: {SAME_SETTING}{first}")
     for entry in entries:
         if entry.status != "used":
             kind = "error" if entry.status == "broken" else "skipped"

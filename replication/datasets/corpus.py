@@ -13,7 +13,7 @@ from replication.datasets.reading import Reading
 from replication.datasets.sources import Source
 from replication.datasets.windows import collect
 from replication.errors import ReplicationError, unknown
-from replication.files import write_atomically
+from replication.files import csv_text, write_atomically
 from replication.score.io import opened, parse_score
 from replication.score.model import Score
 from replication.score.pickup import without_leading_silence
@@ -23,6 +23,7 @@ from replication.score.texture import four_parts
 from replication.score.transposition import nearest_interval, transpose
 
 KEY_INFERRED = "key inferred"
+SAME_SETTING = "same setting as"
 
 
 class Entry(NamedTuple):
@@ -56,6 +57,9 @@ class Corpus:
             pooled[first] = pooled.get(first, frozenset()) | self.tune_traits[piece]
         heads = kinship.families(pooled, kinship.SAME_TUNE)
         return {piece: heads[first] for piece, first in self.settings.items()}
+
+    def write_entries(self, path: Path) -> None:
+        write_atomically(path, csv_text([Entry._fields, *self.entries]))
 
     def write_arff(self, folder: Path) -> None:
         for name, dataset in self.datasets.items():
@@ -111,19 +115,18 @@ def admit(source: Source, reading: Reading) -> tuple[Entry, tuple[Score, Key] | 
             score = play_repeats(score)
         status = "skipped"
         score = four_parts(score)
+        if key := source.override.key:
+            remark = f"key from {overrides.FILE}"
+        else:
+            # The paper takes its chorales' keys as their files state them (section 2.2).
+            key, inferred = resolve_key(score, doubt_major=not source.is_chorale)
+            remark = KEY_INFERRED * inferred
     except ReplicationError as error:
         return Entry(source.name, status, remark=str(error).removeprefix(f"{source.path}: ")), None
-    if key := source.override.key:
-        remark = f"key from {overrides.FILE}"
-    else:
-        key, inferred = resolve_key(score)
-        remark = KEY_INFERRED * inferred
     return Entry(source.name, "used", str(key), remark), (score, key)
 
 
 def _noting_twin(entry: Entry, first: str) -> Entry:
     if first == entry.file:
         return entry
-    return entry._replace(
-        remark="; ".join(filter(None, [entry.remark, f"same setting as {first}"]))
-    )
+    return entry._replace(remark="; ".join(filter(None, [entry.remark, f"{SAME_SETTING} {first}"])))

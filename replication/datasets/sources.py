@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,22 @@ class Source(NamedTuple):
     """Empty for a file that cannot be read."""
     override: Override = Override()
 
+    @property
+    def is_chorale(self) -> bool:
+        """Whether it is one of the manifest's files, wherever it lies."""
+        return self.sha256 in _manifest()
+
+
+@cache
+def _manifest() -> dict[str, tuple[str, int]]:
+    """Each chorale's file and BWV number, by its checksum."""
+    lines = (experiments_folder() / "chorales.csv").read_text(encoding="ascii").splitlines()
+    return {row["sha256"]: (row["file"], int(row["bwv"])) for row in csv.DictReader(lines)}
+
+
+def chorale_files() -> set[str]:
+    return {file for file, _ in _manifest().values()}
+
 
 def find_sources(reading: Reading) -> list[Source]:
     return _in_folder(reading.folder) if reading.folder else chorales(reading.selection)
@@ -30,11 +47,10 @@ def find_sources(reading: Reading) -> list[Source]:
 def chorales(selection: str = "all") -> list[Source]:
     """The manifest's chorales, checked, in the installed music21."""
     folder = bach_folder()
-    manifest = (experiments_folder() / "chorales.csv").read_text(encoding="ascii")
     sources = [
-        Source(row["file"], folder / row["file"], row["sha256"])
-        for row in csv.DictReader(manifest.splitlines())
-        if selection == "all" or int(row["bwv"]) <= LAST_BWV
+        Source(file, folder / file, sha256)
+        for sha256, (file, bwv) in _manifest().items()
+        if selection == "all" or bwv <= LAST_BWV
     ]
     for source in sources:
         if _sha256(source.path) != source.sha256:

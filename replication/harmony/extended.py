@@ -38,6 +38,8 @@ class Style(BaseModel, frozen=True):
     """In quarter notes. A meter of eighths has frames of an eighth at most."""
     change_cost: _Weight
     key_change_cost: _Weight
+    plain_keys: Annotated[float, Field(ge=0, le=1)] = 0
+    """How far the key rests on the profile of the surroundings, and not on the network."""
     opening: _Weight = 0
     closing: _Weight = 0
     """How much the first and the last frames count for the home key, if all frames count 1."""
@@ -68,8 +70,9 @@ class ExtendedModel:
         states = steady_path(emissions, style.change_cost - heard.change / 2)
         chords = [Chord(start, end, *_STATES[n]) for start, end, n in runs(states, grid.edges)]
 
-        keys = steady_path(heard.keys, style.key_change_cost)
+        in_key = (1 - style.plain_keys) * heard.keys + style.plain_keys * heard.plain_keys
+        keys = steady_path(in_key, style.key_change_cost)
         passages = [Passage(start, end, key_at(n)) for start, end, n in runs(keys, grid.edges)]
-        likely = np.exp(heard.keys)
+        likely = np.exp(in_key - np.logaddexp.reduce(in_key, axis=1, keepdims=True))
         ends = style.opening * likely[:8].mean(axis=0) + style.closing * likely[-8:].mean(axis=0)
         return Analysis(key_at(int((likely.mean(axis=0) + ends).argmax())), chords, passages)

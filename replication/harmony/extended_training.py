@@ -1,7 +1,6 @@
 """Fitting the network to labelled pieces, with JAX."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import jax
@@ -14,17 +13,19 @@ from replication.harmony.evidence import features
 from replication.harmony.extended import ExtendedModel, Style
 from replication.harmony.labels.labelled import Labelled
 from replication.harmony.network import Array, Weights, hear, initial_weights
+from replication.harmony.textures import melody, plain
 from replication.score.performance import Notes
 
 _WIDTH = 32
-_EXCERPT = 192
-"""Frames at a time. Longer pieces are cut at a random place, and shorter ones padded."""
+_PLAIN_SHARE = 0.1
 _BATCH = 4
 _UNKNOWN = -1
 
 
 class Schedule(NamedTuple):
     steps: int
+    excerpt: int = 192
+    """Frames at a time. Longer pieces are cut at a random place, and shorter ones padded."""
     rate: float = 0.006
     decay: float = 0.1
     melodies: float = 0.1
@@ -33,10 +34,20 @@ class Schedule(NamedTuple):
 
 
 RECIPES = {
-    "pop": (Style(frame=1, change_cost=1, key_change_cost=20), Schedule(3000, melodies=0.15)),
+    "pop": (
+        Style(frame=1, change_cost=0.5, key_change_cost=20, plain_keys=0.5),
+        Schedule(3000, melodies=0.15),
+    ),
     "chorale": (
-        Style(frame=0.5, change_cost=0, key_change_cost=3, opening=1, closing=1),
-        Schedule(1000, decay=0.3, melodies=0.25),
+        Style(
+            frame=0.5,
+            change_cost=0.5,
+            key_change_cost=2,
+            plain_keys=0.5,
+            opening=0.75,
+            closing=0.75,
+        ),
+        Schedule(1000, excerpt=96, decay=0.3, melodies=0.25),
     ),
 }
 """Those of the shipped models, chosen on the development lists."""
@@ -49,7 +60,7 @@ class _Example(NamedTuple):
     features: Array
     inside: Array
     answers: Array
-    """For each frame its chord, bass, key and whether the chord is new; or `_UNKNOWN`."""
+    """For each frame the answer to each part of `Heard`, or `_UNKNOWN`."""
 
 
 def fit(
@@ -61,11 +72,15 @@ def fit(
     on_step: Callable[[], None] = lambda: None,
 ) -> ExtendedModel:
     """From random weights, or on from those of another model."""
-    whole = [_example(piece, style) for piece in pieces]
-    melodies = [
-        _example(piece._replace(music=replace(piece.music, notes=melody(piece.music.notes))), style)
-        for piece in pieces
-    ]
+    chance = np.random.default_rng(schedule.seed)
+    whole, melodies, plains = (
+        [_example(piece, texture(piece), style) for piece in pieces]
+        for texture in (
+            lambda piece: piece.music.notes,
+            lambda piece: melody(piece.music.notes),
+            lambda piece: plain(piece.music.notes, piece.chords, chance),
+        )
+    )
     weights = dict(start or initial_weights(whole[0].features.shape[-1], _WIDTH, schedule.seed))
     rates = optax.warmup_cosine_decay_schedule(
         0, schedule.rate, schedule.steps // 20, schedule.steps
@@ -80,27 +95,13 @@ def fit(
         return optax.apply_updates(weights, updates), state
 
     state = optimiser.init(weights)
-    for batch in _batches(whole, melodies, schedule):
+    for batch in _batches([whole, melodies, plains], schedule, chance):
         weights, state = jax.block_until_ready(improve(weights, state, batch))
         on_step()
     return ExtendedModel(style, {name: np.asarray(array) for name, array in weights.items()})
 
 
-def melody(notes: Notes) -> Notes:
-    """The notes that enter above all that sounds, in the upper half of the texture."""
-    kept: list[int] = []
-    middle = np.median(notes["pitch"])
-    for place in np.lexsort((-notes["pitch"], notes["onset"])).tolist():
-        onset, _, pitch, *_ = notes[place]
-        covered = kept and notes["end"][kept[-1]] > onset and notes["pitch"][kept[-1]] >= pitch
-        if pitch >= middle and not covered:
-            kept.append(place)
-    tune = notes[kept]
-    tune["end"][:-1] = np.minimum(tune["end"][:-1], tune["onset"][1:])
-    return tune
-
-
-def _example(piece: Labelled, style: Style) -> _Example:
+def _example(piece: Labelled, notes: Notes, style: Style) -> _Example:
     grid = style.grid(piece.music)
     chords = [
         (len(QUALITY_NAMES) * c.root + QUALITY_NAMES.index(c.quality), c.bass) for c in piece.chords
@@ -111,19 +112,20 @@ def _example(piece: Labelled, style: Style) -> _Example:
     new = np.where(
         np.minimum(named, before)[:, 0] == _UNKNOWN, _UNKNOWN, (named != before).any(axis=1)
     )
-    answers = np.column_stack([named, keys[places_at(piece.passages, grid.middles)], new])
-    heard = features(piece.music.notes, grid).astype(np.float16)
+    in_key = keys[places_at(piece.passages, grid.middles)]
+    answers = np.column_stack([named, in_key, in_key, new])
+    heard = features(notes, grid).astype(np.float16)
     return _Example(heard, np.ones(len(answers), np.float32), answers)
 
 
 def _batches(
-    whole: Sequence[_Example], melodies: Sequence[_Example], schedule: Schedule
+    textures: Sequence[Sequence[_Example]], schedule: Schedule, chance: np.random.Generator
 ) -> Iterator[_Example]:
-    chance = np.random.default_rng(schedule.seed)
-    size = min(_EXCERPT, max(len(example.inside) for example in whole))
+    size = min(schedule.excerpt, max(len(example.inside) for example in textures[0]))
+    shares = [1 - schedule.melodies - _PLAIN_SHARE, schedule.melodies, _PLAIN_SHARE]
 
     def excerpt() -> _Example:
-        source = melodies if chance.random() < schedule.melodies else whole
+        source = textures[int(chance.choice(len(textures), p=shares))]
         example = source[int(chance.integers(len(source)))]
         spare = max(0, len(example.inside) - size)
         # Reaching past both ends gives the opening and the close their due share.
@@ -142,8 +144,8 @@ def _loss(weights: Weights, batch: _Example) -> Array:
     change = jax.nn.log_sigmoid(jnp.stack([-heard.change, heard.change], axis=-1))
     picked = [
         jnp.take_along_axis(each, jnp.maximum(batch.answers[..., [place]], 0), axis=-1)
-        for place, each in enumerate([heard.chords, heard.basses, heard.keys, change])
+        for place, each in enumerate([*heard[:-1], change])
     ]
     known = (batch.answers != _UNKNOWN) * batch.inside[..., None]
-    importance = jnp.array([1, 0.4, 0.4, 0.6])
+    importance = jnp.array([1, 0.4, 0.4, 0.2, 0.6])
     return -(jnp.concatenate(picked, axis=-1) * known * importance).sum() / batch.inside.sum()

@@ -17,7 +17,7 @@ _PLACES = 24
 """The places within a quarter note at which its beat may be found."""
 
 # How many times the evidence for the file's own beats and bar lines must be outweighed.
-_BEAT_DOUBT, _BAR_DOUBT = 1.3, 1.2
+_BEAT_DOUBT, _BAR_DOUBT, _HALF_BAR_DOUBT = 1.3, 1.2, 2.0
 _LEAST_BARS = 8
 
 
@@ -96,7 +96,11 @@ def bar_shift(performance: Performance) -> float:
 
     step = np.gcd(size, _PLACES)
     phase = _strongest(struck.reshape(-1, step).sum(axis=0), _BEAT_DOUBT)
-    return float(phase + step * _strongest(struck[phase::step], _BAR_DOUBT)) / _PLACES
+    beats = struck[phase::step]
+    downbeat = _strongest(beats, _BAR_DOUBT)
+    if 2 * downbeat == len(beats):  # Many phrases end on a long note in the middle of the bar.
+        downbeat *= _strongest(beats[::downbeat], _HALF_BAR_DOUBT)
+    return float(phase + step * downbeat) / _PLACES
 
 
 def _strongest(strengths: Floats, doubt: float) -> int:

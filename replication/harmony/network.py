@@ -37,6 +37,8 @@ class Heard(NamedTuple):
     basses: Array
     keys: Array
     """In the order of `key_index`."""
+    plain_keys: Array
+    """The same, straight from the average of the surroundings. It errs less on odd textures."""
     change: Array
     """The odds that a chord, or its bass, is new in this frame."""
 
@@ -56,6 +58,7 @@ def initial_weights(features: int, width: int, seed: int) -> dict[str, Array]:
             f"bias {layer}": drawn(1, width, scale=0),
             f"output {layer}": drawn(width, width, scale=0.5),
         }
+    weights["profile"] = drawn(12, features, 2, scale=0)
     heads = len(QUALITIES) + 4
     return weights | {"heads": drawn(width, heads), "heads bias": drawn(1, heads, scale=0)}
 
@@ -75,19 +78,25 @@ def hear(weights: Weights, features: Array, inside: Array, xp: ModuleType = np) 
         shared = (seen @ weights[f"share {layer}"]).reshape(count, 12, -1)
         if layer % 2:
             shared = xp.concatenate([shared, _surroundings(shared, inside, xp)], axis=2)
-        by_interval = weights[f"interval {layer}"][_INTERVALS].transpose(0, 2, 1, 3)
-        across = shared.reshape(count, -1) @ by_interval.reshape(shared[0].size, -1)
+        across = _by_interval(shared, weights[f"interval {layer}"])
         mixed = mixed + across.reshape(mixed.shape) + weights[f"bias {layer}"]
         state = state + xp.maximum(mixed, 0) @ weights[f"output {layer}"]
 
     heads = (_normalised(state, xp) @ weights["heads"] + weights["heads bias"]).reshape(
         count, 12, -1
     )
-    chords, basses, keys = (
+    profile = _by_interval(4 * _surroundings(features, inside, xp), weights["profile"])
+    chords, basses, keys, plain_keys = (
         _log_softmax(each.reshape(count, -1), xp)
-        for each in (heads[..., 4:], heads[..., 3], heads[..., 1:3])
+        for each in (heads[..., 4:], heads[..., 3], heads[..., 1:3], profile)
     )
-    return Heard(chords, basses, keys, heads[..., 0].sum(axis=1) / 4)
+    return Heard(chords, basses, keys, plain_keys, heads[..., 0].sum(axis=1) / 4)
+
+
+def _by_interval(values: Array, weights: Array) -> Array:
+    """Each pitch class's sum over all twelve, with weights that depend on the interval alone."""
+    circulant = weights[_INTERVALS].transpose(0, 2, 1, 3)
+    return values.reshape(len(values), -1) @ circulant.reshape(values[0].size, -1)
 
 
 def _normalised(state: Array, xp: ModuleType) -> Array:

@@ -7,10 +7,9 @@ from replication.errors import ReplicationError
 from replication.evaluation.experiment import Experiment
 from replication.evaluation.folds import FOLDS
 from replication.evaluation.plan import Plan
-from replication.evaluation.provenance import Provenance
+from replication.evaluation.provenance import AS_WRITTEN, Provenance
 from replication.evaluation.results import PROVENANCE, load_provenance
-
-PAPER_RESULTS = Path("results", "paper")
+from replication.files import PAPER_RESULTS
 
 
 def default_folder(experiment: Experiment, *, quick: bool) -> Path:
@@ -66,7 +65,7 @@ def require_no_loss(out: Path, plan: Plan, folds: int, command: str) -> None:
         and new.corpus == old.corpus
         and new.repetitions >= old.repetitions
         and set(new.stages) >= set(old.stages)
-        and all(name in planned for name in full.series if not name.startswith("as-written/"))
+        and all(name in planned for name in full.series if not name.startswith(AS_WRITTEN))
     )
     if not covers:
         raise ReplicationError(

@@ -10,6 +10,7 @@ from replication.evaluation.cross_validation import CrossValidation, cross_valid
 from replication.evaluation.engine import Engine
 from replication.evaluation.folds import Fold, Series, counts
 from replication.evaluation.plan import Plan
+from replication.evaluation.provenance import AS_WRITTEN
 from replication.evaluation.records import ConfusionRow, FoldRow, SeriesName, TwinRow
 from replication.evaluation.results import Results
 
@@ -48,9 +49,7 @@ class Measurer:
 
     def measure(self, plan: Plan, *, audit: bool = False, as_written: bool = False) -> Measured:
         repetitions = plan.experiment.repetitions
-        label = {
-            series: "as-written/" * as_written + "/".join(series.name) for series in plan.series
-        }
+        label = {series: AS_WRITTEN * as_written + "/".join(series.name) for series in plan.series}
         self.ledger.series |= {label[series]: series.key for series in plan.series}
         measured = Measured()
         pending = plan.series

@@ -10,7 +10,7 @@ from replication.evaluation.harmony_results import harmony_of
 from replication.evaluation.records import ClaimRow
 from replication.evaluation.results import Results, load_related
 from replication.evaluation.verdicts import judge_all
-from replication.report import accuracy_tables, detail_tables, figures, prose
+from replication.report import accuracy_tables, detail_tables, figures, proposals, prose
 from replication.report.grid import Grid
 from replication.report.harmony import harmony_section
 from replication.report.section import Picture, Section
@@ -48,6 +48,7 @@ def assemble(results: Results, folder: Path) -> Document:
     related, harmony = load_related(results, folder), harmony_of(results, folder)
     claims, unseen = _claims(results, related)
     harmony_claims = judge_harmony(harmony)
+    study = proposals.study_beside(results, folder) if results.pieces else None
     run = accuracy_tables.protocols(results)
     sections = [
         Section("Claims", [], [detail_tables.claims(claims, unseen)]),
@@ -81,6 +82,7 @@ def assemble(results: Results, folder: Path) -> Document:
         Section("Information gain", [], [detail_tables.gains(results)]),
         Section("Confusions", [], [detail_tables.confusions(results)]),
         Section("Rules", [], [detail_tables.paper_rules(results)]),
+        *(proposals.sections(study) if study else []),
         harmony_section(harmony, harmony_claims),
         Section(
             "Data and choices",

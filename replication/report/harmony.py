@@ -38,7 +38,7 @@ def harmony_section(results: HarmonyResults, claims: Sequence[ClaimRow]) -> Sect
         f"{_DIFFERS} One within 2 points of the paper's, or better, counts as reproduced.",
     )
     by_fold = [figure_3(results, data) for data in names if data != "pop909-20"]
-    grids = [totals(results, names), verdicts, *by_fold, test_lists(results)]
+    grids = [totals(results, names), verdicts, *by_fold, marks_table(results)]
     return Section("Do and Chong (2003)", pictures, [grid for grid in grids if grid.rows])
 
 
@@ -100,7 +100,7 @@ def figure_3(results: HarmonyResults, data: str) -> Grid:
     )
 
 
-def test_lists(results: HarmonyResults) -> Grid:
+def marks_table(results: HarmonyResults) -> Grid:
     def percent(values: Sequence[float | None]) -> str:
         known = [value for value in values if value is not None]
         return figure(100 * fmean(known) if known else None)

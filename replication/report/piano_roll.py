@@ -17,6 +17,7 @@ from replication.report.section import png
 MAX_ROWS = 40
 
 _CHORDS_A_ROW = 20
+_LETTERS_A_ROW = 170
 
 
 def piano_roll(title: str, analysed: Analysed) -> bytes:
@@ -30,22 +31,22 @@ def piano_roll(title: str, analysed: Analysed) -> bytes:
             f"{title}: too long for one picture: the limit is {MAX_ROWS * per_row} bars"
         )
     edges = np.append(lines[::per_row], max(analysis.chords[-1].end, lines[-1]))
-    height = 0.5 + 2.1 * rows
+    width, height = np.diff(edges).max(), 0.5 + 2.6 * rows
     figure = Figure(figsize=(13, height))
-    figure.subplots_adjust(0.04, 0.3 / height, 0.99, 1 - 0.85 / height, hspace=0.6)
+    figure.subplots_adjust(0.04, 0.3 / height, 0.99, 1 - 1.2 / height, hspace=0.7)
     for row in range(rows):
         axes = figure.add_subplot(rows, 1, row + 1)
-        _row(axes, analysed, edges[row], edges[row + 1])
+        _row(axes, analysed, edges[row], edges[row + 1], width)
         shown = slice(row * per_row, (row + 1) * per_row)
         axes.set_xticks(lines[shown], numbers[shown], parse_math=False)
-        axes.set_xlim(edges[row], edges[row] + np.diff(edges).max())
+        axes.set_xlim(edges[row], edges[row] + width)
     figure.suptitle(f"{title}: {analysis.key}", y=1 - 0.1 / height, parse_math=False)
     return png(figure, dpi=100)
 
 
-def _row(axes: Axes, analysed: Analysed, start: float, end: float) -> None:
+def _row(axes: Axes, analysed: Analysed, start: float, end: float, width: float) -> None:
     notes = analysed.music.notes
-    low, high = int(notes["pitch"].min()) - 2, int(notes["pitch"].max()) + 2
+    low, high = int(notes["pitch"].min()) - 6, int(notes["pitch"].max()) + 2
     notes = notes[(notes["end"] > start) & (notes["onset"] < end)]
     in_chord = np.zeros(len(notes), bool)
     named = None
@@ -56,8 +57,13 @@ def _row(axes: Axes, analysed: Analysed, start: float, end: float) -> None:
         axes.axvspan(
             left, right, color=colormaps["hsv"](7 * chord.root % 12 / 12), alpha=0.18, lw=0
         )
-        label = f"{key}\n" * (key != named) + f"{symbol(chord, key)}\n{numeral(chord, key)}"
-        axes.text(left, high, label, va="bottom", fontsize=7.5)
+        names = [symbol(chord, key), numeral(chord, key)]
+        if max(map(len, names)) <= (right - left) * _LETTERS_A_ROW / width:
+            axes.text(left, high, "\n".join(names), va="bottom", fontsize=7.5)
+        else:
+            axes.text(left, high, " ".join(names), va="bottom", fontsize=6.5, rotation=90)
+        if key != named:
+            axes.text(left, low, f" {key}", va="bottom", fontsize=7.5, style="italic")
         named = key
         during = (notes["onset"] < right) & (notes["end"] > left)
         in_chord |= during & np.isin(notes["pitch"] % 12, chord.tones)

@@ -50,7 +50,10 @@ def _parse_xml(content: bytes) -> Element:
     try:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
-        raise ReplicationError(f"not well-formed XML: {error.msg}") from None
+        # Read as UTF-16, such a file fails in its first line, for a reason that tells nothing.
+        is_mislabelled = content.startswith(b"<?xml") and b"UTF-16" in content[:50].upper()
+        cause = "it declares UTF-16, but is saved in 8 bits" if is_mislabelled else error.msg
+        raise ReplicationError(f"not well-formed XML: {cause}") from None
 
 
 def _unzip(content: bytes) -> bytes:

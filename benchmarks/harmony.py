@@ -1,0 +1,112 @@
+"""The analyser beside music21 and chorder on the pop test list, and on an hour of music.
+
+pip install -e ".[benchmarks]"
+python -m benchmarks.harmony POP909_FOLDER
+"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import music21
+import symusic
+from chorder import Dechorder
+from miditoolkit import MidiFile
+
+from benchmarks.measure import cost_of
+from replication.harmony.analysis import analyze_file
+from replication.harmony.chords import Chord, nearest_quality
+from replication.harmony.labels.labelled import Labelled, listed
+from replication.harmony.scoring import mark_chords
+from replication.pipeline.harmony_data import read_public
+from replication.score.midi_reader import Parsed
+
+_TICKS = 480
+_CHORDER_QUALITIES = {
+    "M": "maj",
+    "m": "min",
+    "o": "dim",
+    "+": "aug",
+    "M7": "maj7",
+    "m7": "min7",
+    "o7": "dim7",
+    "/o7": "hdim7",
+}
+
+
+def ours(path: Path) -> Sequence[Chord]:
+    return analyze_file(path).analysis.chords
+
+
+def chorders(path: Path) -> Sequence[Chord]:
+    return [
+        Chord(beat, beat + 1, chord.root_pc, quality, chord.root_pc)
+        for beat, chord in enumerate(Dechorder.dechord(MidiFile(path)))
+        if chord.is_complete()
+        for quality in [_CHORDER_QUALITIES.get(chord.quality, chord.quality)]
+    ]
+
+
+def music21s(path: Path) -> Sequence[Chord]:
+    """It has no chord recogniser: users take the root of each vertical slice."""
+    score: Any = music21.converter.parse(path, forceSource=True, storePickle=False)
+    score.analyze("key")
+    return [
+        Chord(start, start + float(each.quarterLength), root, quality, root)
+        for each in score.chordify().flatten().getElementsByClass(music21.chord.Chord)
+        for start, root in [(float(each.offset), each.root().pitchClass)]
+        for quality in [nearest_quality({(tone - root) % 12 for tone in each.pitchClasses})]
+    ]
+
+
+def write_music(pieces: Sequence[Labelled], path: Path) -> None:
+    """One after another, with nothing but their notes and the first one's meter."""
+    track: Parsed = symusic.Track()
+    now = 0
+    for piece in pieces:
+        for onset, end, pitch, velocity, _ in piece.music.notes.tolist():
+            length = round(_TICKS * (end - onset))
+            track.notes.append(symusic.Note(now + round(_TICKS * onset), length, pitch, velocity))
+        now += _TICKS * piece.music.bars[-1].end // piece.music.resolution
+    file: Parsed = symusic.Score(_TICKS)
+    file.time_signatures.append(symusic.TimeSignature(0, *pieces[0].music.bars[0].meter or (4, 4)))
+    file.tracks.append(track)
+    file.dump_midi(path)
+
+
+def main() -> None:
+    songs = listed("pop909", "test", read_public(Path(sys.argv[1])).collection.pieces)
+    systems: dict[str, Callable[[Path], Sequence[Chord]]] = {
+        "this analyser": ours,
+        "chorder": chorders,
+        "music21": music21s,
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        rows: dict[str, list[tuple[float, float, float]]] = {name: [] for name in systems}
+        path = Path(scratch, "song.mid")
+        for song in songs:  # Each goes through all three in turn, so that noise hits all alike.
+            write_music([song], path)
+            for name, system in systems.items():
+                began = time.perf_counter()
+                chords = system(path)
+                seconds = time.perf_counter() - began
+                rows[name].append((seconds, *mark_chords(song.chords, chords)[:2]))
+        for name, each in rows.items():
+            seconds, root, quality = map(fmean, zip(*each, strict=True))
+            print(f"{name}: {1000 * seconds:.0f} ms a song, root {root:.1%}, quality {quality:.1%}")
+        print(f"analyze, one song: {cost_of('analyze', path)}")
+        print(f"accompany, one song: {cost_of('accompany', path, '--out', f'{scratch}/out.mid')}")
+        for count in (24, 96):
+            write_music(songs[:count], path)
+            minutes = analyze_file(path).analysis.chords[-1].end / 120
+            for model in ("pop", "chorale", "paper"):
+                cost = cost_of("analyze", path, "--model", model)
+                print(f"analyze --model {model}, {minutes:.0f} minutes: {cost}")
+
+
+if __name__ == "__main__":
+    main()

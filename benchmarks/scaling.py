@@ -1,0 +1,43 @@
+"""Datasets from the 365 chorales and from ten times as many.
+
+python -m benchmarks.scaling
+"""
+
+import re
+import tempfile
+import zipfile
+from pathlib import Path
+
+from benchmarks.measure import cost_of
+from replication.datasets.sources import chorales
+
+COPIES = 10
+
+
+def write_corpus(folder: Path, copies: int) -> None:
+    """Each copy has one note of its own, so that no work can be saved on equal files."""
+    folder.mkdir()
+    for source in chorales():
+        with zipfile.ZipFile(source.path) as archive:
+            name = next(name for name in archive.namelist() if not name.startswith("META-INF"))
+            content = archive.read(name)
+        steps = [found.end() for found in re.finditer(rb"<step>", content)]
+        for copy, place in enumerate(steps[: 2 * copies : 2]):
+            other = b"A" if content[place : place + 1] == b"G" else b"G"
+            changed = content[:place] + other + content[place + 1 :]
+            (folder / f"{source.path.stem}-{copy}.xml").write_bytes(changed)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        costs = []
+        for copies in (1, COPIES):
+            folder = Path(scratch, str(copies))
+            write_corpus(folder, copies)
+            costs.append(cost_of("datasets", "--corpus", folder, "--out", Path(scratch, "out")))
+            print(f"{365 * copies} pieces: {costs[-1]}", flush=True)
+        print(f"{costs[1].seconds / costs[0].seconds:.1f} times as long")
+
+
+if __name__ == "__main__":
+    main()

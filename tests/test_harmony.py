@@ -1,0 +1,192 @@
+"""The analyser's parts, against hmmlearn, scikit-learn, mir_eval, music21 and worked cases."""
+
+from dataclasses import replace
+
+import mir_eval
+import music21
+import numpy as np
+import pytest
+from hmmlearn import _hmmc
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import multivariate_normal
+
+from replication.harmony import baselines, paper, paper_training
+from replication.harmony.analysis import analyze
+from replication.harmony.chords import QUALITIES, Chord, key_index, tonic_class
+from replication.harmony.evidence import profiles
+from replication.harmony.grid import bar_shift
+from replication.harmony.harte import chord_label
+from replication.harmony.models import SHIPPED, load_model
+from replication.harmony.numerals import numeral, symbol
+from replication.harmony.scoring import mark_chords
+from replication.harmony.viterbi import best_paths, steady_path
+from replication.score.io import read_score
+from replication.score.midi_reader import read_midi
+from replication.score.performance import Performance
+from replication.score.pitch import parse_key
+from tests.songs import PROGRESSION, labelled_song, song
+from tests.support import meter, midi, score
+
+SEEDS = st.integers(0, 10**6)
+
+
+@given(SEEDS)
+def test_viterbi_equals_hmmlearns(seed):
+    chance = np.random.default_rng(seed)
+    initial, transitions = chance.dirichlet(np.ones(7)), chance.dirichlet(np.ones(7), 7)
+    emissions = chance.normal(size=(20, 3, 7))
+    paths, scores = best_paths(np.log(initial), np.log(transitions), emissions)
+    for place in range(3):
+        expected, path = _hmmc.viterbi(initial, transitions, emissions[:, place].copy())
+        assert (scores[place], paths[:, place].tolist()) == (pytest.approx(expected), path.tolist())
+
+
+@given(SEEDS, st.floats(0.1, 4))
+def test_the_steady_path_is_viterbi_with_one_cost_for_any_change(seed, cost):
+    emissions = np.random.default_rng(seed).normal(size=(30, 5))
+    paths, _ = best_paths(np.zeros(5), -cost * (1 - np.eye(5)), emissions[:, None])
+    assert steady_path(emissions, cost).tolist() == paths[:, 0].tolist()
+
+
+def test_a_profile_is_the_share_of_each_pitch_class_in_a_half_measure():
+    music = Performance.of(score("G4:1 | C5:1 D5:1 E5:2", "G3:1 | C3:4"))
+    grid = paper.half_measures(music)
+    assert grid.edges.tolist() == [0, 1, 3, 5]
+    heard = profiles(music.notes, grid)
+    assert [{pc: round(row[pc], 2) for pc in np.flatnonzero(row)} for row in heard] == [
+        {7: 1},
+        {0: 0.67, 2: 0.33},
+        {0: 0.5, 4: 0.5},
+    ]
+
+
+def test_emissions_are_the_gaussians_scaled_to_add_up_to_one():
+    model = load_model("paper")
+    heard = np.random.default_rng(1).dirichlet(np.ones(12), 1)
+    tonic = 5
+    densities = np.array(
+        [
+            multivariate_normal(mean, covariance).pdf(np.roll(heard[0], -(tonic + offset)))
+            for offset in range(12)
+            for mean, covariance in zip(
+                model.arrays["means"], model.arrays["covariances"], strict=True
+            )
+        ]
+    )
+    assert np.exp(model.emissions(heard)[0, tonic]) == pytest.approx(
+        densities / densities.sum(), abs=1e-5
+    )
+
+
+def test_the_papers_tonic_is_the_relative_major():
+    assert paper.tonic_of(parse_key("C minor", None)) == 3
+
+
+@pytest.mark.parametrize("clustering", ["mixture", "k-means"])
+def test_the_papers_system_learns_keys_moods_and_roots(clustering):
+    songs = [paper_training.annotate(labelled_song(seed)) for seed in range(16)]
+    model = paper_training.fit(songs[:12], clustering)
+    for unseen in songs[12:]:
+        parse = model.parse(unseen.profiles)
+        assert parse.tonic == paper.tonic_of(unseen.key)
+        assert parse.is_minor == (unseen.key.mode == "minor")
+        assert np.mean(parse.roots == unseen.roots) > 0.95
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_each_model_hears_a_plain_progression(model):
+    found = analyze(read_midi(midi(song(PROGRESSION * 2 + PROGRESSION[:1]))), model)
+    assert found.key.fifths == 0
+    assert [(chord.start, chord.root) for chord in found.chords[:4]] == [
+        (4 * bar, root) for bar, (root, _) in enumerate(PROGRESSION)
+    ]
+
+
+@settings(max_examples=12)
+@given(st.sampled_from(SHIPPED), st.integers(-11, 11))
+def test_transposing_the_music_transposes_the_analysis(chorale_paths, model, semitones):
+    music = Performance.of(read_score(chorale_paths["66.6"]))
+    notes = music.notes.copy()
+    notes["pitch"] += semitones
+    plain, moved = analyze(music, model), analyze(replace(music, notes=notes), model)
+    assert key_index(moved.key) == (key_index(plain.key) + 2 * semitones) % 24
+    assert moved.chords == [
+        chord._replace(root=(chord.root + semitones) % 12, bass=(chord.bass + semitones) % 12)
+        for chord in plain.chords
+    ]
+
+
+@pytest.mark.parametrize(("beats", "late"), [(4, 0), (4, 0.5), (4, 1), (4, 2), (4, 3.25), (3, 2)])
+def test_bar_lines_are_found_from_the_music(beats, late):
+    notes = [(onset + late, *rest) for onset, *rest in song(PROGRESSION * 3, beats)]
+    music = read_midi(midi([meter(0, beats, 4), *notes]))
+    assert bar_shift(music) == late
+    assert [chord.start for chord in analyze(music, "pop").chords[1:4]] == [
+        late + beats * bar for bar in (1, 2, 3)
+    ]
+
+
+def test_a_change_of_key_is_followed():
+    up_a_tone = [((root + 2) % 12, quality) for root, quality in PROGRESSION]
+    found = analyze(read_midi(midi(song(PROGRESSION * 10 + up_a_tone * 6))), "pop")
+    assert [tonic_class(passage.key) for passage in found.passages] == [0, 2]
+    assert found.passages[1].start == pytest.approx(160, abs=8)
+
+
+def test_a_long_silence_has_no_chord():
+    notes = [(4, 4, key) for key in (48, 64, 67)] + [(40, 4, key) for key in (48, 64, 67)]
+    assert [c[:2] for c in analyze(read_midi(midi(notes)), "pop").chords] == [(4, 8), (40, 44)]
+
+
+@given(st.integers(0, 11), st.sampled_from(list(QUALITIES)), st.integers(0, 2), st.integers(-7, 7))
+def test_mir_eval_reads_each_label_as_its_chord(root, quality, inversion, fifths):
+    interval = QUALITIES[quality][inversion]
+    label = chord_label(
+        Chord(0, 1, root, quality, (root + interval) % 12),
+        parse_key("C", None)._replace(fifths=fifths),
+    )
+    read_root, tones, bass = mir_eval.chord.encode(label)
+    assert (read_root, tuple(np.flatnonzero(tones)), bass) == (root, QUALITIES[quality], interval)
+
+
+@pytest.mark.parametrize(
+    ("key", "figure", "ours", "name"),
+    [
+        ("G", "V65", "V65", "D7/F#"),
+        ("G", "viio6", "vii°6", "F#dim/A"),
+        ("G", "V7/IV", "V7/IV", "G7"),
+        ("G", "V42/vi", "V42/vi", "B7/A"),
+        ("G", "bVII", "bVII", "F"),
+        ("G", "iv64", "iv64", "Cm/G"),
+        ("E-", "viio7/V", "vii°7/V", "Adim7"),
+        ("c", "iiø65", "iiø65", "Dm7b5/F"),
+        ("c", "viio7", "vii°7", "Bdim7"),
+        ("c", "VII", "VII", "Bb"),
+        ("c", "bII6", "bII6", "Db/F"),
+        ("f#", "V/V", "V/V", "G#"),
+    ],
+)
+def test_numerals_and_symbols_name_music21s_chords(key, figure, ours, name):
+    theirs = music21.roman.RomanNumeral(figure, key)
+    root = theirs.root().pitchClass
+    intervals = tuple(sorted((tone - root) % 12 for tone in theirs.pitchClasses))
+    quality = next(name for name, shape in QUALITIES.items() if shape == intervals)
+    chord = Chord(0, 1, root, quality, theirs.bass().pitchClass)
+    in_key = parse_key(key.replace("-", "b"), theirs.key.mode)
+    assert (numeral(chord, in_key), symbol(chord, in_key)) == (ours, name)
+
+
+def test_marks_are_weighted_by_labelled_time():
+    truth = [Chord(0, 4, 0, "maj", 0), Chord(6, 10, 7, "7", 11)]
+    found = [Chord(1, 7, 0, "maj", 0), Chord(7, 8, 7, "maj", 7), Chord(8, 12, 7, "7", 7)]
+    assert mark_chords(truth, found) == (6 / 8, 5 / 8, 3 / 8)
+
+
+def test_the_key_finders_answer_as_on_the_whole_score(chorale_paths):
+    for number in ("66.6", "33.6", "9.7"):
+        whole = music21.converter.parse(chorale_paths[number], forceSource=True, storePickle=False)
+        ours = baselines.music21_keys(Performance.of(read_score(chorale_paths[number])).notes)
+        for name, key in ours.items():
+            theirs = getattr(music21.analysis.discrete, name)().getSolution(whole)
+            assert key == (theirs.sharps, theirs.mode)

@@ -1,0 +1,148 @@
+"""A user's folder of scores: what is used, which keys it gets, and the limits on its files."""
+
+import resource
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+
+from replication.datasets.corpus import build_corpus
+from replication.datasets.keys import resolve_key
+from replication.datasets.reading import Reading
+from replication.datasets.sources import find_sources
+from replication.errors import ReplicationError
+from replication.score.io import read_score
+from replication.score.midi_writer import write_midi
+from tests.support import COMMAND, midi, musicxml, read_csv, replication, score
+
+IN_E_MINOR = (
+    "E4:1 G4:1 F#4:1 B4:1 | A4:1 G4:1 F#4:2 | E4:4",
+    "B3:1 E4:1 D#4:1 E4:1 | E4:1 E4:1 D#4:2 | B3:4",
+    "G3:1 B3:1 B3:1 B3:1 | C4:1 B3:1 A3:2 | G3:4",
+    "E3:1 E3:1 B2:1 G2:1 | A2:1 B2:1 B2:2 | E2:4",
+)
+NO_MODE = "<fifths>1</fifths>"
+
+
+def corpus_of(folder):
+    reading = Reading(folder=folder)
+    return build_corpus(find_sources(reading), reading)
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        NO_MODE,
+        f"{NO_MODE}<mode>none</mode>",
+        f"{NO_MODE}<mode>major</mode>",
+        "<fifths>2</fifths>",
+        "",
+    ],
+    ids=["no mode", "none", "a default major", "dorian", "no signature"],
+)
+def test_the_key_is_inferred_whatever_the_signature(signature):
+    key, inferred = resolve_key(score(*IN_E_MINOR, key=signature))
+    assert (str(key), inferred) == ("E minor", True)
+
+
+def test_every_file_is_accounted_for(tmp_path, chorale_paths):
+    folder = tmp_path / "Gesangbuch für alle"
+    (folder / "more").mkdir(parents=True)
+    (folder / "1 Größe.XML").write_text(musicxml(*IN_E_MINOR, key=NO_MODE))
+    (folder / "2.musicxml").write_text(musicxml("C4:4", "C3:4"))
+    (folder / "3.mid").write_bytes(b"MThd")
+    shutil.copy(chorale_paths["66.6"], folder / "4.mxl")
+    (folder / "more" / "5.Mid").write_bytes(write_midi(read_score(chorale_paths["66.6"])))
+    for stray in ("notes.txt", "._1.xml"):
+        (folder / stray).write_text("stray")
+    done = replication("datasets", "--corpus", folder, "--out", tmp_path / "out", status=1)
+    rows = read_csv(tmp_path / "out" / "corpus.csv")
+    assert [(row["file"], row["status"], row["key"]) for row in rows] == [
+        ("1 Größe.XML", "used", "E minor"),
+        ("2.musicxml", "skipped", ""),
+        ("3.mid", "broken", ""),
+        ("4.mxl", "used", "F# minor"),
+        ("more/5.Mid", "used", "F# minor"),
+    ]
+    assert "keys inferred from the music: 1" in done.stderr
+    assert "more/5.Mid: same setting as 4.mxl" in done.stderr
+    assert "2.musicxml: has 2 voices, not four" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "file,key\nGröße.xml,G major\n".encode(),
+        "File;Key;Pickup\r\nGröße.xml; G ;\r\n;;\r\n".encode("utf-8-sig"),
+        "file,status,key\r\nGröße.xml,used,G:maj\r\n".encode("cp1252"),
+        "file\tkey\r\nGro\u0308ße.xml\tg major\r\n".encode("utf-16"),
+    ],
+)
+def test_a_stated_key_overrides_the_inferred_one(content, tmp_path):
+    (tmp_path / "Größe.xml").write_text(musicxml(*IN_E_MINOR, key=NO_MODE))
+    before = corpus_of(tmp_path)
+    (tmp_path / "keys.csv").write_bytes(content)
+    after = corpus_of(tmp_path)
+    assert after.entries == [("Größe.xml", "used", "G major", "key from keys.csv")]
+    assert "chord-major" in after.datasets
+    assert after.checksum != before.checksum
+
+
+def test_a_stated_pickup_moves_the_bar_lines_of_a_midi_file(tmp_path):
+    voices = [[(beat, 1, key) for beat in range(5)] for key in (72, 67, 64, 48)]
+    (tmp_path / "a.mid").write_bytes(midi(*voices))
+    (tmp_path / "keys.csv").write_text("file,key,pickup\na.mid,,1\n")
+    rows = corpus_of(tmp_path).datasets["duration-4-4-alto"].rows
+    assert [row[1] for row in rows] == [576, 0, 192, 384, 576]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("name,key\na.xml,G", "no column 'file'"),
+        ("file,key\nb.xml,G", "line 2: unknown score 'b.xml': did you mean a.xml"),
+        ("file,key\na.xml,H", "line 2: 'H' is not a key"),
+        ("file,key\na.xml,g", "line 2: 'g' could be major or minor"),
+        ("file,key\na.xml,G\na.xml,D", "line 3: a.xml is listed twice"),
+        ("file,key\na.xml,G,minor", "line 2: more cells"),
+        ("file,key,pickup\na.xml,G,one", "line 2: the pickup 'one'"),
+    ],
+)
+def test_a_fault_in_the_stated_keys_is_named(lines, message, tmp_path):
+    (tmp_path / "a.xml").write_text(musicxml(*IN_E_MINOR))
+    (tmp_path / "keys.csv").write_text(lines)
+    with pytest.raises(ReplicationError, match=rf"keys\.csv: .*{message}"):
+        corpus_of(tmp_path)
+
+
+def test_each_limit_refuses_under_a_memory_cap(tmp_path):
+    with (tmp_path / "large.xml").open("wb") as file:
+        file.truncate(2**32)
+    with zipfile.ZipFile(tmp_path / "bomb.mxl", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bomb:
+        bomb.writestr("META-INF/container.xml", '<c><rootfile full-path="s.xml"/></c>')
+        with bomb.open("s.xml", "w") as member:
+            for _ in range(600):
+                member.write(bytes(2**20))
+    (tmp_path / "deep.xml").write_text("<a>" * 10**6)
+    endless = '{<barline><repeat direction="backward" times="999999999"/></barline>}'
+    (tmp_path / "repeats.xml").write_text(musicxml(f"C4:4 {endless}"))
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    doctype = f'<!DOCTYPE score-partwise [<!ENTITY e0 "ha">{entities}]>'
+    (tmp_path / "laughs.xml").write_text(doctype + musicxml("C4:4", title="&e9;"))
+    causes = {
+        "large.xml": "limit of 32 MiB",
+        "bomb.mxl": "unzips to more",
+        "deep.xml": "depth",
+        "repeats.xml": "repeats play out past",
+        "laughs.xml": "amplification",
+    }
+    done = subprocess.run(
+        [*COMMAND, "notes", *(tmp_path / name for name in causes)],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (400 * 2**20,) * 2),
+    )
+    for line, (name, cause) in zip(done.stderr.splitlines(), causes.items(), strict=True):
+        assert name in line
+        assert cause in line
