@@ -14,10 +14,12 @@ from replication.evaluation import harmony_study
 from replication.evaluation.cache import Cache
 from replication.evaluation.harmony_claims import fold_rows, judge_harmony, shares
 from replication.evaluation.harmony_results import HarmonyFoldRow, HarmonyResults, load_harmony
+from replication.harmony import paper_training
 from replication.harmony.analysis import analyze
 from replication.harmony.chords import places_at
 from replication.harmony.labels import pop909, romantext
 from replication.harmony.models import SHIPPED, shipped_file
+from replication.harmony.paper import PaperModel
 from replication.pipeline.harmony_evaluation import on_shipped_chorales
 from replication.report.harmony import figure_3, marks_table
 from tests.songs import labelled_song, pop909_file
@@ -76,18 +78,25 @@ def test_evaluation_sees_neither_the_chord_track_nor_the_key_signature(tmp_path)
     assert (marks[1].root, marks[1].key) == (0, 0)
 
 
-def test_no_song_is_tested_on_a_model_that_trained_on_it():
-    songs = [harmony_study.prepare(labelled_song(2 * seed)) for seed in range(8)]
-    # All are major, but one is called minor: only a model that trained on it could know.
-    odd = songs[0].annotated
-    songs[0] = songs[0]._replace(annotated=odd._replace(key=odd.key._replace(mode="minor")))
-    results = HarmonyResults(folds=list(harmony_study.cross_validate("made up", songs, 1)))
-    tested, trained = (fold_rows(results, "made up", "paper", side) for side in ("test", "train"))
-    assert [(row.pieces, other.pieces) for row, other in zip(tested, trained, strict=True)] == [
-        (2, 6)
-    ] * 4
-    assert sum(row.moods for row in tested) <= 7
-    assert sum(row.moods for row in trained) == 24
+def test_each_song_is_tested_once_by_models_that_did_not_train_on_it(monkeypatch):
+    songs = [harmony_study.prepare(labelled_song(seed)) for seed in range(8)]
+    fit, parse, trained, unseen = paper_training.fit, PaperModel.parse, set(), []
+
+    def watched_fit(pieces, *settings):
+        trained.clear()
+        trained.update(id(piece.profiles) for piece in pieces)
+        return fit(pieces, *settings)
+
+    def watched_parse(model, heard):
+        unseen.extend({id(heard)} - trained)
+        return parse(model, heard)
+
+    monkeypatch.setattr(paper_training, "fit", watched_fit)
+    monkeypatch.setattr(PaperModel, "parse", watched_parse)
+    rows = list(harmony_study.cross_validate("made up", songs, 1))
+    assert {(row.side, row.pieces) for row in rows} == {("test", 2), ("train", 6)}
+    # Once with the mixture, and once with k-means.
+    assert sorted(unseen) == sorted(2 * [id(song.annotated.profiles) for song in songs])
 
 
 def test_the_chorale_model_never_met_the_2009_papers_corpus():

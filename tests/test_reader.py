@@ -131,6 +131,8 @@ def test_parts_listed_from_the_bass_up_are_put_in_order():
         (TUNE.replace("<alter>1", "<alter>0.5").encode(), "bar 2: microtones"),
         (TUNE.replace("<divisions>1", "<divisions>0").encode(), "bar 1: <divisions>"),
         (musicxml("C4:4 | C4:4", "C3:4").encode(), "Part 1 has 1 bars, but Part 0 has 2"),
+        (musicxml("B9:4").encode(), "bar 1: B9 lies outside the range"),
+        (b"<?xml version='1.0' encoding='UTF-16'?><score-partwise/>", "saved in 8 bits"),
         (b"<a>" * 500 + b"</a>" * 500, "depth"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

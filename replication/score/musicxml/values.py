@@ -78,7 +78,10 @@ def read_pitch(
     if decimal(alter or "0", "alter").denominator != 1:
         raise ReplicationError(f"microtones are not supported: <alter> is {alter}")
     written = Pitch(letter, whole(alter or "0", "alter", -3, 3), whole(octave, "octave", 0, 9))
-    return written.transposed(transposition)
+    sounding = written.transposed(transposition)
+    if not 0 <= sounding.midi <= 127:
+        raise ReplicationError(f"{sounding} lies outside the range from C-1 to G9")
+    return sounding
 
 
 def read_transposition(element: Element) -> Interval:
