@@ -88,16 +88,18 @@ def csv_rows(text: str) -> list[list[str]]:
 def read_records(path: Path, *, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each line's number and cells, from a user's table as any spreadsheet saves it."""
     text = read_text(path, limit=MAX_TABLE_BYTES)
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    delimiter = max(",;\t", key=lambda sign: sum(sign in line for line in text.splitlines()))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = ([cell.strip() for cell in row] for row in reader if any(map(str.strip, row)))
     try:
-        header = [name.lower() for name in next(rows, [])]
-        if missing := [name for name in required if name not in header]:
-            raise ReplicationError(f"{path}: the first line names no column {missing[0]!r}")
+        # A title may stand above the names of the columns.
+        lowered = ([name.lower() for name in row] for row in rows)
+        header = next((names for names in lowered if set(required) <= set(names)), None)
+        if header is None:
+            raise ReplicationError(f"{path}: no line names the columns {' and '.join(required)}")
         for row in rows:
             if any(row[len(header) :]):
-                raise csv.Error("more cells than the first line has")
+                raise csv.Error("more cells than there are columns")
             yield reader.line_num, dict(zip(header, row + [""] * len(header), strict=False))
     except csv.Error as error:
         raise ReplicationError(f"{path}: line {reader.line_num}: {error}") from None

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import mido
 import mir_eval
 import music21
 import numpy as np
@@ -12,10 +13,10 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
 from replication.harmony import baselines, paper, paper_training
-from replication.harmony.analysis import analyze
+from replication.harmony.analysis import analyze, read_music
+from replication.harmony.bar_lines import bar_shift
 from replication.harmony.chords import QUALITIES, Chord, key_index, tonic_class
 from replication.harmony.evidence import profiles
-from replication.harmony.grid import bar_shift
 from replication.harmony.harte import chord_label
 from replication.harmony.models import SHIPPED, load_model
 from replication.harmony.numerals import numeral, symbol
@@ -125,6 +126,31 @@ def test_bar_lines_are_found_from_the_music(beats, late):
     assert [chord.start for chord in analyze(music, "pop").chords[1:4]] == [
         late + beats * bar for bar in (1, 2, 3)
     ]
+
+
+@pytest.mark.parametrize("rhythm", [[(0, 1), (1, 3)], [(0, 1.5), (1.5, 2.5)]])
+def test_syncopation_does_not_move_the_bar_lines(rhythm):
+    notes = [
+        (4 * bar + onset, length, 48 + root + interval)
+        for bar, (root, quality) in enumerate(PROGRESSION * 3)
+        for onset, length in rhythm
+        for interval in QUALITIES[quality]
+    ]
+    assert bar_shift(read_midi(midi([*notes, (48, 4, 48)]))) == 0
+
+
+def test_a_stated_pickup_settles_the_bar_lines():
+    late = midi([(onset + 1, *rest) for onset, *rest in song(PROGRESSION * 3)])
+    assert [bar_shift(read_music(late, pickup)) for pickup in (None, 0)] == [1, 0]
+
+
+def test_the_sustain_pedal_holds_notes_for_analysis_alone():
+    pedal = [
+        (t, mido.Message("control_change", control=64, value=v)) for t, v in ((0.1, 127), (3, 0))
+    ]
+    content = midi([*pedal, (0, 0.5, 48), (4, 0.5, 50)])
+    assert read_music(content).notes["end"].tolist() == [3, 4.5]
+    assert read_midi(content).notes["end"].tolist() == [0.5, 4.5]
 
 
 def test_a_change_of_key_is_followed():

@@ -142,6 +142,7 @@ def test_a_model_learns_a_users_own_labels(song_file, tmp_path):
     [
         (".lab", "0 1 C\n1 2 H:maj", "line 2: 'H:maj' is not a Harte label"),
         (".lab", "0 C", "line 1: should be start, end and label"),
+        (".lab", "100 104 C", "most of its chords come after the end"),
         (".lab", "0 1 N", "holds no chords"),
         (".json", '{"key": "C", "chords": [{"start": 0}]}', "chords: 0: end: Field required"),
     ],

@@ -73,6 +73,11 @@ def test_slightly_unquantised_timing_is_read_as_written(chance, ticks):
     assert sounds(parse_score(midi(loose, ticks=ticks))) == TUNE
 
 
+def test_a_rest_after_every_note_is_no_shortening():
+    tune = [(0, 3, 60), (4, 3, 62), (8, 3, 64)]
+    assert sounds(parse_score(midi(tune))) == tune
+
+
 def test_drums_and_notes_of_no_length_are_left_out():
     content = midi([(0, 0, 50), (0, 1, 60), (1, 1, 60)], [(0, 1, 36, 9)])
     assert spelled(parse_score(content)) == "C4:1 C4:1"

@@ -1,5 +1,6 @@
 """A user's folder of scores: what is used, which keys it gets, and the limits on its files."""
 
+import re
 import resource
 import shutil
 import subprocess
@@ -13,8 +14,10 @@ from replication.datasets.reading import Reading
 from replication.datasets.sources import find_sources
 from replication.errors import ReplicationError
 from replication.score.io import read_score
+from replication.score.listing import note_rows
 from replication.score.midi_writer import write_midi
-from tests.support import COMMAND, midi, musicxml, read_csv, replication, score
+from replication.score.model import SATB
+from tests.support import COMMAND, backup, midi, musicxml, read_csv, replication, score, spelled
 
 IN_E_MINOR = (
     "E4:1 G4:1 F#4:1 B4:1 | A4:1 G4:1 F#4:2 | E4:4",
@@ -74,6 +77,7 @@ def test_every_file_is_accounted_for(tmp_path, chorale_paths):
     "content",
     [
         "file,key\nGröße.xml,G major\n".encode(),
+        "sep=;\nOur keys\nfile;key\nGröße.xml;G\xa0major\n".encode(),
         "File;Key;Pickup\r\nGröße.xml; G ;\r\n;;\r\n".encode("utf-8-sig"),
         "file,status,key\r\nGröße.xml,used,G:maj\r\n".encode("cp1252"),
         "file\tkey\r\nGro\u0308ße.xml\tg major\r\n".encode("utf-16"),
@@ -97,10 +101,46 @@ def test_a_stated_pickup_moves_the_bar_lines_of_a_midi_file(tmp_path):
     assert [row[1] for row in rows] == [576, 0, 192, 384, 576]
 
 
+def test_a_pickup_with_no_silence_before_it_is_told_by_the_last_chord(tmp_path):
+    voices = [[(beat, 1, key) for beat in range(6)] for key in (72, 67, 64, 48)]
+    (tmp_path / "a.mid").write_bytes(midi(*voices))
+    corpus = corpus_of(tmp_path)
+    assert "pickup inferred" in corpus.entries[0].remark
+    assert [row[1] for row in corpus.datasets["duration-4-4-alto"].rows][:2] == [576, 0]
+
+
+def test_midi_with_no_signature_gives_the_same_notes_in_every_key(tmp_path):
+    rows = list(note_rows("", score(*IN_E_MINOR)))
+    for shift in range(12):
+        tracks = [[(r[2], r[3], r[5] + shift) for r in rows if r[1] == name] for name in SATB]
+        (tmp_path / f"{shift}.mid").write_bytes(midi(*tracks))
+    (tmp_path / "keys.csv").write_text("file,key\n4.mid,Ab minor\n")
+    names = {row[-1][:-1] for row in corpus_of(tmp_path).datasets["pitch-minor-alto"].rows}
+    assert names == {"E", "G#", "A"}
+
+
+def test_a_choir_is_found_beside_an_organ_or_under_a_short_descant(tmp_path):
+    names = ["Soprano", "Alto", "Tenor", "Bass", "Organ"]
+    (tmp_path / "a.xml").write_text(musicxml(*IN_E_MINOR, IN_E_MINOR[2], names=names))
+    (tmp_path / "b.xml").write_text(musicxml("r:4 | r:2 B5:2 | r:4", *IN_E_MINOR))
+    corpus = corpus_of(tmp_path)
+    assert [re.findall(r"left out: (\d+)", e.remark) for e in corpus.entries] == [["8"], ["1"]]
+    assert corpus.settings["b.xml"] == "a.xml"
+
+
+def test_a_divided_voice_does_not_push_its_neighbour_aside():
+    upper = f"C5:2 E5:2 +C5:2 {backup(4)} G4:2/2 G4:2/2 | C5:4 {backup(4)} G4:4/2"
+    lower = f"E4:4 {backup(4)} C3:2/2 C3:2/2 +C2:2/2 | E4:4 {backup(4)} C3:4/2"
+    read = score(f"{upper} | {upper.split('|')[1]}", f"{lower} | {lower.split('|')[1]}")
+    assert [spelled(read, voice).split()[1] for voice in range(4)] == [
+        *("E5:2", "G4:2", "E4:4", "C2:2")
+    ]
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ("name,key\na.xml,G", "no column 'file'"),
+        ("name,key\na.xml,G", "no line names the columns file and key"),
         ("file,key\nb.xml,G", "line 2: unknown score 'b.xml': did you mean a.xml"),
         ("file,key\na.xml,H", "line 2: 'H' is not a key"),
         ("file,key\na.xml,g", "line 2: 'g' could be major or minor"),

@@ -19,6 +19,16 @@ _Model = Annotated[
         show_default="pop for MIDI, chorale for MusicXML",
     ),
 ]
+_Pickup = Annotated[
+    float | None,
+    typer.Option(
+        metavar="Q",
+        min=0,
+        max=64,
+        help="Quarter notes before a MIDI file's first bar line. 0 keeps its own bar lines.",
+        show_default="found from the music",
+    ),
+]
 _Seed = Annotated[int, typer.Option(metavar="S", min=0, max=2**32 - 1)]
 
 
@@ -26,6 +36,7 @@ def analyze(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="MIDI or MusicXML.")],
     *,
     model: _Model = None,
+    pickup: _Pickup = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="A line of JSON a file, in place of the chart.")
     ] = False,
@@ -46,7 +57,7 @@ def analyze(
     failed = False
     for file in files:
         try:
-            found = analyze_file(file, chosen)
+            found = analyze_file(file, chosen, pickup)
             print(
                 json.dumps(chart.record(file, found.analysis))
                 if as_json
@@ -70,6 +81,7 @@ def accompany(
     *,
     out: Annotated[Path, typer.Option(metavar="X.mid", help="The MIDI file to write.")],
     model: _Model = None,
+    pickup: _Pickup = None,
     seed: _Seed = 1,
 ) -> None:
     """Add a piano track that plays the chords."""
@@ -83,7 +95,7 @@ def accompany(
         raise ReplicationError(f"{out}: the output is MIDI, so its name should end in .mid")
     chosen = load_model(model) if model else None
     with opened(file) as content:
-        accompanied = accompaniment.accompany(content, chosen, seed)
+        accompanied = accompaniment.accompany(content, chosen, seed, pickup)
     write_atomically(out, accompanied)
     print(out)
 

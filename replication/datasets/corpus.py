@@ -8,15 +8,16 @@ from typing import Literal, NamedTuple
 
 from replication.datasets import kinship, overrides
 from replication.datasets.dataset import Dataset
-from replication.datasets.keys import resolve_key
+from replication.datasets.keys import as_spelled, resolve_key
+from replication.datasets.overrides import Override
 from replication.datasets.reading import Reading
 from replication.datasets.sources import Source
 from replication.datasets.windows import collect
 from replication.errors import ReplicationError, unknown
 from replication.files import csv_text, write_atomically
-from replication.score.io import opened, parse_score
-from replication.score.model import Score
-from replication.score.pickup import without_leading_silence
+from replication.score.io import opened
+from replication.score.model import SATB, Score
+from replication.score.pickup import with_pickup
 from replication.score.pitch import Key
 from replication.score.repeats import play_repeats
 from replication.score.texture import four_parts
@@ -68,7 +69,9 @@ class Corpus:
 
 def checksum(sources: Sequence[Source]) -> str:
     listing = "".join(f"{source.sha256}  {source.name}\n" for source in sources)
-    listing += "".join(f"{each.name} {each.override}\n" for each in sources if any(each.override))
+    listing += "".join(
+        f"{each.name} {each.override}\n" for each in sources if each.override != Override()
+    )
     return hashlib.sha256(listing.encode(errors="replace")).hexdigest()
 
 
@@ -107,23 +110,30 @@ def build_corpus(sources: Sequence[Source], reading: Reading) -> Corpus:
 
 
 def admit(source: Source, reading: Reading) -> tuple[Entry, tuple[Score, Key] | None]:
+    """What becomes of a file and, if it is used, its four voices and its key."""
     status: Literal["skipped", "broken"] = "broken"
     try:
         with opened(source.path) as content:
-            score = without_leading_silence(parse_score(content, pickup=source.override.pickup))
+            read, pickup_inferred = with_pickup(content, source.override.pickup)
         if reading.repeats == "played":
-            score = play_repeats(score)
+            read = play_repeats(read)
         status = "skipped"
-        score = four_parts(score)
-        if key := source.override.key:
-            remark = f"key from {overrides.FILE}"
+        score = four_parts(read)
+        if source.override.key:
+            key, remark = as_spelled(source.override.key, score), f"key from {overrides.FILE}"
         else:
             # The paper takes its chorales' keys as their files state them (section 2.2).
             key, inferred = resolve_key(score, doubt_major=not source.is_chorale)
             remark = KEY_INFERRED * inferred
     except ReplicationError as error:
         return Entry(source.name, status, remark=str(error).removeprefix(f"{source.path}: ")), None
-    return Entry(source.name, "used", str(key), remark), (score, key)
+    extra = sum(bool(note.pitch) for voice in read.voices[len(SATB) :] for note in voice.notes)
+    remarks = [
+        remark,
+        "pickup inferred" * pickup_inferred,
+        f"notes outside the four voices, left out: {extra}" * bool(extra),
+    ]
+    return Entry(source.name, "used", str(key), "; ".join(filter(None, remarks))), (score, key)
 
 
 def _noting_twin(entry: Entry, first: str) -> Entry:

@@ -1,5 +1,7 @@
 """The key of a piece whose file does not give one."""
 
+from statistics import fmean
+
 from replication.score.model import Score
 from replication.score.pitch import Key
 
@@ -23,7 +25,15 @@ def infer_key(score: Score) -> Key:
     """From the notes alone, so a modal or a missing signature cannot mislead."""
     from replication.harmony.analysis import analyze
 
-    return analyze(score, "chorale").key
+    return as_spelled(analyze(score, "chorale").key, score)
+
+
+def as_spelled(key: Key, score: Score) -> Key:
+    """The key, or its enharmonic twin if that is how the notes are spelled: F# for Gb."""
+    pitches = (note.pitch for voice in score.voices for note in voice.notes if note.pitch)
+    # The seven notes of a signature have their middle two fifths above its major tonic.
+    twins_away = round((fmean(pitch.fifths for pitch in pitches) - 2 - key.fifths) / 12)
+    return Key(key.fifths + 12 * twins_away, key.mode)
 
 
 def _closes_on(score: Score, key: Key) -> bool:

@@ -15,7 +15,7 @@ FILE = "keys.csv"
 
 class Override(NamedTuple):
     key: Key | None = None
-    pickup: Fraction = Fraction(0)
+    pickup: Fraction | None = None
     """The quarter notes before the first bar line of a MIDI file."""
 
 
@@ -34,7 +34,9 @@ def read_overrides(folder: Path, scores: Collection[str]) -> dict[str, Override]
                 raise unknown("score", name, names)
             if names[name] in overrides:
                 raise ReplicationError(f"{name} is listed twice")
-            overrides[names[name]] = Override(_key(record["key"]), _pickup(record.get("pickup")))
+            overrides[names[name]] = Override(
+                _key(" ".join(record["key"].split())), _pickup(record.get("pickup"))
+            )
         except ReplicationError as error:
             raise ReplicationError(f"{path}: line {line}: {error}") from None
     return overrides
@@ -49,9 +51,11 @@ def _key(text: str) -> Key | None:
     return parse_key(text, None)
 
 
-def _pickup(text: str | None) -> Fraction:
+def _pickup(text: str | None) -> Fraction | None:
+    if not text:
+        return None
     try:
-        quarters = Fraction((text or "0").replace(",", "."))
+        quarters = Fraction(text.replace(",", "."))
     except (ValueError, ZeroDivisionError):
         raise ReplicationError(f"the pickup {text!r} is not a number of quarter notes") from None
     if quarters < 0:

@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,14 +21,10 @@ class Source(NamedTuple):
     sha256: str
     """Empty for a file that cannot be read."""
     override: Override = Override()
-
-    @property
-    def is_chorale(self) -> bool:
-        """Whether it is one of the manifest's files, wherever it lies."""
-        return self.sha256 in _manifest()
+    is_chorale: bool = True
+    """Whether it is one of the manifest's files, wherever it lies."""
 
 
-@cache
 def _manifest() -> dict[str, tuple[str, int]]:
     """Each chorale's file and BWV number, by its checksum."""
     lines = (experiments_folder() / "chorales.csv").read_text(encoding="ascii").splitlines()
@@ -64,10 +59,11 @@ def _in_folder(folder: Path) -> list[Source]:
     visible = [path.relative_to(folder).as_posix() for path in files_under(folder, SUFFIXES)]
     if not visible:
         raise ReplicationError(f"{folder}: holds no score ({', '.join(SUFFIXES)})")
-    overrides = read_overrides(folder, visible)
+    overrides, manifest = read_overrides(folder, visible), _manifest()
     return [
-        Source(name, folder / name, _sha256(folder / name), overrides.get(name, Override()))
+        Source(name, folder / name, sha256, overrides.get(name, Override()), sha256 in manifest)
         for name in visible
+        for sha256 in [_sha256(folder / name)]
     ]
 
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,13 +9,13 @@ import numpy as np
 from mido import Message, MidiFile
 
 from replication.harmony.analysis import analyze, default_model, read_music, require_notes
+from replication.harmony.bar_lines import bar_shift
 from replication.harmony.chords import places_at
 from replication.harmony.evidence import profiles
-from replication.harmony.grid import bar_length, bar_shift, beat_length, frames, half_measure
+from replication.harmony.grid import bar_length, beat_length, frames, half_measure
 from replication.harmony.models import Model, load_model
 from replication.harmony.paper import PaperModel, half_measures
 from replication.score.io import is_midi, parse_score
-from replication.score.midi_reader import read_midi
 from replication.score.midi_writer import CHANNELS, timed_track, write_midi
 from replication.score.model import Meter
 from replication.score.performance import Floats, Performance
@@ -40,14 +39,14 @@ class _Block(NamedTuple):
     bass: int
 
 
-def accompany(content: bytes, model: Model | None, seed: int) -> bytes:
+def accompany(content: bytes, model: Model | None, seed: int, pickup: float | None = None) -> bytes:
     """A MIDI file with one more track. A score is first written as MIDI, repeats played out."""
-    music = read_music(content)
-    model = model or load_model(default_model(music))
+    music = read_music(content, pickup)
+    model = model or load_model(default_model(content))
     require_notes(music)
     if not is_midi(content):
         content = write_midi(parse_score(content))
-        music = replace(read_midi(content), notated=True)
+        music = read_music(content, pickup=0)
     blocks = _learned(music, model) if isinstance(model, PaperModel) else _named(music, model)
     chance = np.random.default_rng(seed)
     notes = [note for block in blocks for note in _played(block, chance)]

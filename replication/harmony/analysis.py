@@ -1,5 +1,7 @@
 """Key and chords of a score or a file."""
 
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,23 +42,26 @@ def require_notes(music: Performance) -> None:
         raise ReplicationError("holds no pitched notes: it is empty, or has only drums")
 
 
-def read_music(content: bytes) -> Performance:
-    """MIDI as it is played, and MusicXML as it is written."""
+def read_music(content: bytes, pickup: float | None = None) -> Performance:
+    """MIDI as it sounds, and MusicXML as it is written. A `pickup` settles MIDI's bar lines."""
+    stated = Fraction(pickup or 0)
     if not is_midi(content):
-        return Performance.of(parse_score(content))
+        return Performance.of(parse_score(content, pickup=stated))
     from replication.score.midi_reader import read_midi
 
-    return read_midi(content)
+    return replace(read_midi(content, pickup=stated, pedal=True), notated=pickup is not None)
 
 
-def default_model(music: Performance) -> str:
-    return "chorale" if music.notated else "pop"
+def default_model(content: bytes) -> str:
+    return "pop" if is_midi(content) else "chorale"
 
 
-def analyze_file(path: Path | str, model: Model | None = None) -> Analysed:
+def analyze_file(
+    path: Path | str, model: Model | None = None, pickup: float | None = None
+) -> Analysed:
     with opened(path) as content:
-        music = read_music(content)
-        return Analysed(music, analyze(music, model or default_model(music)))
+        music = read_music(content, pickup)
+        return Analysed(music, analyze(music, model or default_model(content)))
 
 
 def _while_sounding(chords: list[Chord], notes: Notes) -> list[Chord]:

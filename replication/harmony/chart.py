@@ -6,8 +6,9 @@ from itertools import groupby
 import numpy as np
 
 from replication.harmony.analysis import Analysed
+from replication.harmony.bar_lines import bar_shift
 from replication.harmony.chords import Analysis, Chord, places_at
-from replication.harmony.grid import bar_length, bar_shift, frames
+from replication.harmony.grid import bar_length, frames
 from replication.harmony.harte import NO_CHORD, chord_label, key_label
 from replication.harmony.numerals import numeral, symbol
 from replication.score.performance import Floats, Performance
@@ -69,6 +70,8 @@ def lab(analysed: Analysed) -> str:
 def chart(file: str, analysed: Analysed) -> str:
     """Bars of chord symbols over Roman numerals, with the key named wherever it changes."""
     lines = [f"{file}: {analysed.analysis.key}"]
+    if shift := bar_shift(analysed.music):
+        lines.append(f"The bar lines lie later than the file's, by {shift:.3g} × a quarter note.")
     line: list[tuple[str, str, str]] = []
     for bar in _bars(analysed):
         if len(line) == _BARS_A_LINE or sum(len(each[1]) + 3 for each in [*line, bar]) > _WIDTH - 6:

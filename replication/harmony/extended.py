@@ -11,9 +11,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
+from replication.harmony.bar_lines import bar_shift
 from replication.harmony.chords import QUALITIES, Analysis, Chord, Passage, key_at, runs
 from replication.harmony.evidence import features
-from replication.harmony.grid import Grid, bar_shift, frames
+from replication.harmony.grid import Grid, frames
 from replication.harmony.network import Heard, Weights, hear
 from replication.harmony.viterbi import steady_path
 from replication.score.performance import Performance

@@ -1,6 +1,6 @@
 """Telling voices apart: from the notes on a staff to lines of one note at a time."""
 
-from bisect import bisect_right
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from statistics import fmean
@@ -64,9 +64,16 @@ def separate(strokes: Sequence[Stroke]) -> list[list[Note]]:
         (stroke for stroke in strokes if stroke.pitch),
         key=lambda s: (s.onset, rank[s.voice], -s.pitch.midi if s.pitch else 0),
     )
-    for (_, voice), chord in groupby(sounding, key=lambda stroke: (stroke.onset, stroke.voice)):
-        for stroke in chord:
-            _free_line(lines, stroke, rank[voice]).append(Note(*stroke[:-2]))
+    # Each written voice has the first claim on its own line, with the outer note of any chord.
+    outer, inner = [], []
+    for (_, voice), together in groupby(sounding, key=lambda stroke: (stroke.onset, stroke.voice)):
+        chord = list(together)
+        if rank[voice] < len(lines):
+            outer.append(chord.pop(-rank[voice]))
+        inner += chord
+    for stroke in [*outer, *inner]:
+        note = Note(*stroke[:-2])
+        insort(_free_line(lines, note, rank[stroke.voice]), note, key=_onset)
     rests: list[list[Stroke]] = [[] for _ in lines]
     for stroke in strokes:
         if stroke.pitch is None and rank[stroke.voice] < len(lines):
@@ -88,9 +95,18 @@ def _ranks(strokes: Sequence[Stroke]) -> dict[str, int]:
     return {name: place for place, name in enumerate([*main, *fullest[2:]])}
 
 
-def _free_line(lines: list[list[Note]], stroke: Stroke, wanted: int) -> list[Note]:
+def _onset(note: Note) -> int:
+    return note.onset
+
+
+def _has_room(line: Sequence[Note], note: Note) -> bool:
+    before = bisect_left(line, note.end, key=_onset)
+    return before == 0 or line[before - 1].end <= note.onset
+
+
+def _free_line(lines: list[list[Note]], note: Note, wanted: int) -> list[Note]:
     for line in [*lines[wanted:], *reversed(lines[:wanted])]:
-        if not line or line[-1].end <= stroke.onset:
+        if _has_room(line, note):
             return line
     if len(lines) == MAX_LINES:
         raise ReplicationError(f"more than the limit of {MAX_LINES} notes at once on a staff")
@@ -100,14 +116,10 @@ def _free_line(lines: list[list[Note]], stroke: Stroke, wanted: int) -> list[Not
 
 def _with_rests(line: list[Note], rests: Sequence[Stroke]) -> list[Note]:
     """Add the rests that no note of the line runs into."""
-    ends = [note.end for note in line]
-    kept: list[Note] = []
-    for rest in sorted(rests, key=lambda rest: rest.onset):
-        following = bisect_right(ends, rest.onset)
-        clear = following == len(line) or line[following].onset >= rest.onset + rest.duration
-        if clear and (not kept or kept[-1].end <= rest.onset):
-            kept.append(Note(*rest[:-2]))
-    return sorted(line + kept, key=lambda note: note.onset)
+    for rest in sorted((Note(*rest[:-2]) for rest in rests), key=_onset):
+        if _has_room(line, rest):
+            insort(line, rest, key=_onset)
+    return line
 
 
 def filled(line: Sequence[Note], bars: Sequence[Bar]) -> tuple[Note, ...]:

@@ -12,7 +12,7 @@ import symusic
 
 from replication.errors import ReplicationError
 from replication.score.model import MAX_BARS, MAX_NOTES, QUARTER, Bar, Meter
-from replication.score.performance import NOTE, Notes, Performance
+from replication.score.performance import NOTE, Floats, Integers, Notes, Performance
 from replication.score.pitch import Key
 
 Parsed: TypeAlias = Any
@@ -23,16 +23,21 @@ _DEFAULT_METER = Meter(4, 4)
 _DEFAULT_TEMPO = 120.0
 
 _SHORTEST_BEAT_TYPE = 64
+_RINGING = 4
+"""For how many quarters a pedalled string is still heard."""
 
 
-def read_midi(content: bytes, *, pickup: Fraction = Fraction(0)) -> Performance:
+def read_midi(
+    content: bytes, *, pickup: Fraction = Fraction(0), pedal: bool = False
+) -> Performance:
     """Drums and notes of no length are left out. Each channel of a track is a track of its own.
 
-    `pickup` is the quarter notes before the first bar line, which the file cannot say.
+    `pickup` is the quarter notes before the first bar line, which the file cannot say. With
+    `pedal`, notes last as long as the sustain pedal holds them.
     """
     file = _parse(content)
     unit = file.ticks_per_quarter
-    names, notes = _notes((track for track in file.tracks if not track.is_drum), unit)
+    names, notes = _notes((track for track in file.tracks if not track.is_drum), unit, pedal=pedal)
     meters = {
         round(QUARTER * event.time / unit): Meter(event.numerator, event.denominator)
         for event in file.time_signatures
@@ -76,7 +81,7 @@ def _parse(content: bytes) -> Parsed:
     return file
 
 
-def _notes(tracks: Iterable[Parsed], unit: int) -> tuple[tuple[str, ...], Notes]:
+def _notes(tracks: Iterable[Parsed], unit: int, *, pedal: bool) -> tuple[tuple[str, ...], Notes]:
     names: list[str] = []
     played = [np.empty(0, NOTE)]
     span = (0.0, 0.0)
@@ -91,6 +96,8 @@ def _notes(tracks: Iterable[Parsed], unit: int) -> tuple[tuple[str, ...], Notes]
         notes = notes[columns["duration"] > 0]
         if not len(notes):
             continue
+        if pedal and len(track.pedals):
+            notes["end"] = _sustained(notes["end"], track.pedals.numpy(), unit)
         name, start, end = " ".join(track.name.split()), notes["onset"].min(), notes["end"].max()
         # The library starts a new track at each change of instrument, but the voice goes on.
         if names[-1:] == [name] and (start >= span[1] or end <= span[0]):
@@ -101,6 +108,12 @@ def _notes(tracks: Iterable[Parsed], unit: int) -> tuple[tuple[str, ...], Notes]
         notes["track"] = len(names) - 1
         played.append(_released_before_struck_again(notes))
     return tuple(names), np.sort(np.concatenate(played), order=["onset", "pitch"])
+
+
+def _sustained(ends: Floats, pedals: Mapping[str, Integers], unit: int) -> Floats:
+    downs = pedals["time"] / unit
+    ups = np.append(downs + pedals["duration"] / unit, 0)[np.searchsorted(downs, ends) - 1]
+    return np.asarray(np.clip(ups, ends, ends + _RINGING))
 
 
 def _released_before_struck_again(notes: Notes) -> Notes:
@@ -145,15 +158,16 @@ def _with_short_bars(bars: Sequence[Bar]) -> tuple[Bar, ...]:
     usual = Counter(bar.meter for bar in bars[1:]).most_common(1)[0][0] or _DEFAULT_METER
     full = usual.bar_length()
     mended = list(bars)
-    for place, bar in enumerate(bars):
+    opening = bars[1].meter or usual
+    if (missing := opening.bar_length() - bars[0].duration) > 0:
+        mended[0] = bars[0]._replace(meter=opening, offset=missing)
+    for place, bar in enumerate(bars[1:], start=1):
         if bar.duration >= full:
             continue
         before = mended[place - 1]
-        if place == 0 and bars[1].meter == usual:
-            mended[0] = bar._replace(meter=usual, offset=full - bar.duration)
-        elif place == len(bars) - 1 and before.meter == usual and before.duration == full:
+        if place == len(bars) - 1 and before.meter == usual and before.duration == full:
             mended[place] = bar._replace(meter=usual)
-        elif place and not before.offset and before.duration + bar.duration == full:
+        elif not before.offset and before.duration + bar.duration == full:
             stands_alone = all(
                 neighbour.meter == usual
                 for neighbour in [

@@ -33,7 +33,7 @@ class Performance:
     tempos: tuple[tuple[float, float], ...]
     """From which quarter note on there are how many a minute. The first is at 0."""
     notated: bool = False
-    """Whether the bar lines are a score's. Those of a MIDI file may have nothing to do with it."""
+    """Whether the bar lines are known. A MIDI file's may have nothing to do with the music."""
 
     @classmethod
     def of(cls, score: Score) -> "Performance":
@@ -49,6 +49,22 @@ class Performance:
         names = tuple(voice.name for voice in score.voices)
         notes = np.array(rows, NOTE)
         return cls(notes, names, score.bars, unit, tuple(tempos.items()), not score.transcribed)
+
+    def implied_pickup(self) -> float:
+        """The shortest upbeat, in quarters, that puts the last bass note on a strong beat.
+
+        It is 0 unless the music starts at once, in a full bar, and keeps to one meter.
+        """
+        notes, meter = self.notes, self.bars[0].meter if self.bars else None
+        if not (meter and {(bar.meter, bar.offset) for bar in self.bars} == {(meter, 0)}):
+            return 0
+        closing = notes[notes["end"] > notes["end"].max() - 0.5]
+        onset, end, *_ = closing[closing["pitch"].argmin()].tolist()
+        strong = 4 * meter.beats / meter.beat_type / (2 if meter.beats in {4, 6, 12} else 1)
+        unit = min(1, 4 / meter.beat_type)
+        on_grid = round(onset / unit) * unit
+        is_plain = max(notes["onset"][0], abs(onset - on_grid)) < 0.1 and end - onset > 0.75
+        return float(on_grid % strong) if is_plain else 0
 
     def seconds(self, quarters: Floats) -> Floats:
         onsets, speeds = np.array(self.tempos).T

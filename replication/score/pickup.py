@@ -1,9 +1,21 @@
-"""MIDI has no pickup bar, so programs fill out the first bar with silence."""
+"""MIDI has no pickup bar. Programs fill out the first bar with silence, or just start."""
 
 from dataclasses import replace
+from fractions import Fraction
 
+from replication.score.io import is_midi, parse_score
 from replication.score.lines import filled
 from replication.score.model import Score, Tempo
+
+
+def with_pickup(content: bytes, stated: Fraction | None) -> tuple[Score, bool]:
+    """A file's score with its pickup as a short bar, and whether the music had to tell of one."""
+    pickup = stated or Fraction(0)
+    if stated is None and is_midi(content):
+        from replication.score.midi_reader import read_midi
+
+        pickup = Fraction(read_midi(content).implied_pickup())
+    return without_leading_silence(parse_score(content, pickup=pickup)), bool(pickup and not stated)
 
 
 def without_leading_silence(score: Score) -> Score:

@@ -26,11 +26,18 @@ def _main_lines(voices: Sequence[Voice]) -> list[int]:
     fullest: dict[int, int] = {}
     for voice, time in zip(voices, times, strict=True):
         fullest[voice.staff] = max(time, fullest.get(voice.staff, 0))
-    return [
+    main = [
         place
         for place, voice in enumerate(voices)
         if times[place] > _STRAY_SHARE * fullest[voice.staff]
     ]
+    if len(main) <= len(SATB):
+        return main
+    # A choir beside its accompaniment, or under a short descant, is still a choir.
+    named = [place for place in main if voices[place].name.lower().startswith(_NAME_STARTS)]
+    if sorted(voices[place].name.lower()[:3] for place in named) == sorted(_NAME_STARTS):
+        return named
+    return [place for place in main if times[place] > _STRAY_SHARE * max(times)]
 
 
 def _top_down(voices: Sequence[Voice], places: Sequence[int]) -> list[int]:

@@ -56,6 +56,8 @@ def read_labelled(scores: Sequence[Path], labels: Sequence[Path], model: Model) 
                 chords, passages = _from_json(text)
             if not chords:
                 raise ReplicationError("holds no chords")
+            if np.median([chord.start for chord in chords]) >= music.notes["end"].max():
+                raise ReplicationError(f"most of its chords come after the end of {score.name}")
         except ReplicationError as error:
             raise ReplicationError(f"{path}: {error}") from None
         found.pieces.append(Labelled(score.stem, without_keys(music), sorted(chords), passages))

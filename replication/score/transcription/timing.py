@@ -72,7 +72,9 @@ def _ends(onsets: Floats, played: Floats, play: float) -> Floats:
     """A note lasts until a later one if the gap, or overlap, is one that this track often has."""
     lengths = np.maximum(played - onsets, _SHORTEST / QUARTER)
     gaps = _nearest_entry(onsets, played) - played
-    missing, margin = _articulation(lengths, gaps)
+    # A program that shortens notes does not end them on eighths, so these gaps are all rests.
+    is_as_written = np.mean(_distance(played, 2) < 0.005) > 0.8
+    missing, margin = _articulation(lengths, np.zeros_like(gaps) if is_as_written else gaps)
     expected, margin = played + missing, margin + play
     low, high = np.maximum(expected - margin, onsets + _SHORTEST / QUARTER / 2), expected + margin
 
