@@ -14,7 +14,14 @@ from replication.composition.study import music, records
 from replication.composition.study.chord_claim import compare_labels
 from replication.composition.study.prediction import Examiner
 from replication.composition.study.records import MusicRow, NoteRow, PredictionRow, Study
-from replication.composition.study.variants import BACH, EXTENDED, PAPER, VARIANTS, trial_name
+from replication.composition.study.variants import (
+    BACH,
+    EXTENDED,
+    NEW_TUNES,
+    PAPER,
+    VARIANTS,
+    trial_name,
+)
 from replication.datasets import sources
 from replication.datasets.corpus import Corpus
 from replication.datasets.extended.corpus import as_written, read_chorales
@@ -212,4 +219,6 @@ def _examined(corpus: Corpus, examiner: Examiner) -> tuple[list[PredictionRow], 
         ]
         if variant == EXTENDED:
             notes += examiner.every_note(worked, datasets, learners)
+            stricter = replace(examiner, settings=corpus.tunes())
+            rows += [stricter.examine(NEW_TUNES, datasets[name], learners[name]) for name in LINES]
     return rows, notes

@@ -13,7 +13,14 @@ from replication.composition.study.records import (
     load_settings,
     load_study,
 )
-from replication.composition.study.variants import BACH, EXTENDED, PAPER, VARIANTS, trial_name
+from replication.composition.study.variants import (
+    BACH,
+    EXTENDED,
+    NEW_TUNES,
+    PAPER,
+    VARIANTS,
+    trial_name,
+)
 from replication.evaluation.results import Results
 from replication.report.grid import ABSENT, Grid, figure
 from replication.report.section import Section
@@ -221,6 +228,10 @@ def _voices(study: Study) -> Grid:
         ["Notes and learner", *map(str.title, SATB), "Mean"],
         [
             [f"Every note, {own.split()[0]}", *map(figure, (*notes, fmean(notes)))],
+            line(
+                f"Main notes, {own.split()[0]}, whole tunes held out",
+                _predictions(study, NEW_TUNES, pitches=True),
+            ),
             *(
                 line(
                     f"Main notes, {name.split()[0]}",
@@ -232,6 +243,7 @@ def _voices(study: Study) -> Grid:
                 "Every note, J48 on the paper's features", _predictions(study, PAPER, pitches=True)
             ),
         ],
+        "Whole settings are held out, so another setting of the same tune may be in training. "
         "The voices go soprano, bass, alto, tenor. Each knows the steps before, its place in the "
         "bar and phrase, the chord's root and quality but not its inversion, and the voices chosen "
         "before it. A main note is a voice's first note of the chord on each beat. Other notes "

@@ -82,7 +82,7 @@ def _top_voice(score: Score) -> Voice:
 
 
 def _key(score: Score, voice: Voice) -> tuple[Key, list[str]]:
-    """Many programs call every signature major, so a close on the relative minor overrules it."""
+    """A bare tune says little of its mode, but one that closes on the relative minor is in it."""
     key, inferred = resolve_key(score)
     relative = Key(key.fifths, "minor")
     lasts = [_pitched(each)[-1] for each in score.voices if _pitched(each)]

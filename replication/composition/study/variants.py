@@ -6,6 +6,8 @@ from replication.composition.extended.method import Method
 from replication.datasets.extended.proposals import Proposals
 
 EXTENDED, PAPER, BACH = "extended", "paper", "Bach"
+NEW_TUNES = "extended/new-tunes"
+"""Tested with every setting of a hymn tune held out together."""
 
 
 class Variant(NamedTuple):
