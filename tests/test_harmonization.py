@@ -116,6 +116,10 @@ def test_the_tune_of_a_midi_file_is_its_highest_track_wherever_that_comes():
     assert spelled(find_melody(duet).score) == "E5:2 D5:2"
 
 
+def test_a_stated_key_follows_the_tunes_spelling():
+    assert find_melody(score("F#4:1 A#4:1 E#4:1 F#4:1"), Key(-6, "major")).key == Key(6, "major")
+
+
 def test_words_written_under_another_voice_go_to_the_tune():
     duet = score("E4:2 C4:2", "C4:2 C4:2")
     first, second = duet.voices[1].notes

@@ -19,8 +19,8 @@ from replication.score.pitch import MODES, parse_key
 _HOTTEST = 3.0
 
 
-def _require_number(value: float) -> float:
-    if math.isnan(value):
+def _require_number(value: float | None) -> float | None:
+    if value and math.isnan(value):
         raise typer.BadParameter("nan is not a number")
     return value
 
@@ -138,15 +138,16 @@ def harmonize(
         typer.Option(metavar="K", help="The key that the tune is in.", show_default="the file's"),
     ] = None,
     pickup: Annotated[
-        float,
+        float | None,
         typer.Option(
             metavar="Q",
+            show_default="inferred",
             min=0,
             max=64,
             callback=_require_number,
             help="For MIDI that starts at once on an upbeat: its length in quarter notes.",
         ),
-    ] = 0,
+    ] = None,
     seed: Seed = 1,
     temperature: Temperature = HARMONIZING_TEMPERATURE,
     svg: Svg = False,
@@ -162,7 +163,8 @@ def harmonize(
     from replication.pipeline.resources import Resources
 
     stated = parse_key(key, None) if key is not None else None
-    melody = read_melody(file, stated, Fraction(pickup).limit_denominator(48))
+    upbeat = None if pickup is None else Fraction(pickup).limit_denominator(48)
+    melody = read_melody(file, stated, upbeat)
     require_harmless(file, out, svg=svg)
     done = harmonize_melody(
         melody._replace(seed=seed, temperature=temperature),

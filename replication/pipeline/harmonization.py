@@ -15,8 +15,9 @@ from replication.files import require_apart, require_writable, write_atomically
 from replication.pipeline.destination import require_outside
 from replication.pipeline.models import piece_files
 from replication.pipeline.resources import Resources
-from replication.score.io import opened, parse_score
+from replication.score.io import opened
 from replication.score.model import Score
+from replication.score.pickup import with_pickup
 from replication.score.pitch import Key
 
 _SUFFIXES = (".musicxml", ".xml")
@@ -28,10 +29,17 @@ class Harmonized(NamedTuple):
     entries: list[Entry]
 
 
-def read_melody(file: Path, key: Key | None = None, pickup: Fraction = Fraction(0)) -> Melody:
+def read_melody(file: Path, key: Key | None = None, pickup: Fraction | None = None) -> Melody:
     """`pickup` is the quarter notes before the first bar line of a MIDI file."""
     with opened(file) as content:
-        return find_melody(parse_score(content, pickup=pickup), key)
+        score, inferred = with_pickup(content, pickup)
+        melody = find_melody(score, key)
+    if inferred:
+        length = float(score.quarters(score.bars[0].duration))
+        melody.remarks.append(
+            f"the pickup is taken to be {length:g} in quarter notes; --pickup gives another"
+        )
+    return melody
 
 
 def require_harmless(file: Path, out: Path, *, svg: bool) -> None:

@@ -7,11 +7,10 @@ from replication.composition.extended.part_writing import RANGES
 from replication.composition.request import HARMONIZING_TEMPERATURE
 from replication.datasets.extended.chords import pitch_class
 from replication.datasets.extended.reduction import ALTO, SOPRANO
-from replication.datasets.keys import resolve_key
+from replication.datasets.keys import as_spelled, resolve_key
 from replication.errors import ReplicationError
 from replication.score.lines import height
 from replication.score.model import SATB, Note, Score, Voice
-from replication.score.pickup import without_leading_silence
 from replication.score.pitch import Interval, Key
 from replication.score.repeats import play_repeats
 from replication.score.texture import four_parts
@@ -41,13 +40,12 @@ class Melody(NamedTuple):
 
 def find_melody(score: Score, stated: Key | None = None) -> Melody:
     """The top voice, moved by octaves if a soprano could not otherwise sing it."""
-    score = without_leading_silence(score)
     if not any(map(_pitched, score.voices)):
         raise ReplicationError("has no notes to harmonise")
     voice = _top_voice(score)
     if score.quarters(score.bars[-1].end) > MAX_QUARTERS:
         raise ReplicationError(f"longer than the limit of {MAX_QUARTERS:,} quarter notes")
-    key, remarks = (stated, []) if stated else _key(score, voice)
+    key, remarks = (as_spelled(stated, score), []) if stated else _key(score, voice)
     tune = _signed(replace(score, voices=(voice,)), key)
     play_repeats(tune)  # Repeats that MIDI could not play are refused now, and not after the work.
     if octaves := _octaves_to_move(tune):
