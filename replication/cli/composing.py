@@ -3,7 +3,6 @@
 Each imports what it needs when called, so that `--help` stays quick.
 """
 
-import math
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,12 +18,6 @@ from replication.score.pitch import MODES, parse_key
 _HOTTEST = 3.0
 
 
-def _require_number(value: float | None) -> float | None:
-    if value and math.isnan(value):
-        raise typer.BadParameter("nan is not a number")
-    return value
-
-
 Seed = Annotated[int, typer.Option(metavar="S", min=0)]
 Temperature = Annotated[
     float,
@@ -32,7 +25,6 @@ Temperature = Annotated[
         metavar="T",
         min=0,
         max=_HOTTEST,
-        callback=_require_number,
         help="0 takes the likeliest choices; more takes more chances.",
     ),
 ]
@@ -144,7 +136,6 @@ def harmonize(
             show_default="inferred",
             min=0,
             max=64,
-            callback=_require_number,
             help="For MIDI that starts at once on an upbeat: its length in quarter notes.",
         ),
     ] = None,
