@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 ABSENT = "–"
 
+_LATEX_LINE = 115
 _NUMBER = re.compile(r"[+-]?[0-9][0-9.,]*%?\*?( ± [0-9.]+)?|failed|–|")
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -43,6 +44,9 @@ class Grid(NamedTuple):
             for column in range(len(self.header))
         ]
 
+    def _widths(self) -> list[int]:
+        return [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+
     def without_empty_columns(self) -> "Grid":
         kept = [i for i in range(len(self.header)) if any(row[i] != ABSENT for row in self.rows)]
         rows = [[row[i] for i in kept] for row in self.rows]
@@ -55,8 +59,7 @@ class Grid(NamedTuple):
 
     def plain(self) -> str:
         """Aligned columns, never cut or wrapped, so that the figures survive any pipe."""
-        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
-        numeric = self.numeric
+        widths, numeric = self._widths(), self.numeric
         lines = (
             "  ".join(
                 cell.rjust(width) if right else cell.ljust(width)
@@ -68,7 +71,10 @@ class Grid(NamedTuple):
 
     def latex(self) -> str:
         """For the booktabs package."""
-        columns = "".join("r" if numeric else "l" for numeric in self.numeric)
+        columns = ["r" if numeric else "l" for numeric in self.numeric]
+        widths = self._widths()
+        if sum(widths) > _LATEX_LINE:  # The wordiest column wraps.
+            columns[widths.index(max(widths))] = r"p{0.25\linewidth}"
         header, *rows = (
             " & ".join(map(_latex_text, row)) + r" \\" for row in [self.header, *self.rows]
         )
@@ -77,7 +83,7 @@ class Grid(NamedTuple):
                 r"\begin{table}",
                 r"\centering\small",
                 rf"\caption{{{_latex_text(f'{self.title}. {self.note}'.strip())}}}",
-                rf"\begin{{tabular}}{{{columns}}}",
+                rf"\begin{{tabular}}{{{''.join(columns)}}}",
                 *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
                 r"\end{tabular}",
                 r"\end{table}",
