@@ -100,7 +100,7 @@ def main() -> None:
             print(f"{name}: {1000 * seconds:.0f} ms a song, root {root:.1%}, quality {quality:.1%}")
         print(f"analyze, one song: {cost_of('analyze', path)}")
         print(f"accompany, one song: {cost_of('accompany', path, '--out', f'{scratch}/out.mid')}")
-        for count in (24, 96):
+        for count in (21, 63):
             write_music(songs[:count], path)
             minutes = analyze_file(path).analysis.chords[-1].end / 120
             for model in ("pop", "chorale", "paper"):

@@ -5,11 +5,13 @@ python -m benchmarks.scaling
 
 import re
 import tempfile
-import zipfile
 from pathlib import Path
+
+from lxml import etree
 
 from benchmarks.measure import cost_of
 from replication.datasets.sources import chorales
+from replication.score.musicxml.document import parse_document
 
 COPIES = 10
 
@@ -18,9 +20,7 @@ def write_corpus(folder: Path, copies: int) -> None:
     """Each copy has one note of its own, so that no work can be saved on equal files."""
     folder.mkdir()
     for source in chorales():
-        with zipfile.ZipFile(source.path) as archive:
-            name = next(name for name in archive.namelist() if not name.startswith("META-INF"))
-            content = archive.read(name)
+        content = etree.tostring(parse_document(source.path.read_bytes()))
         steps = [found.end() for found in re.finditer(rb"<step>", content)]
         for copy, place in enumerate(steps[: 2 * copies : 2]):
             other = b"A" if content[place : place + 1] == b"G" else b"G"

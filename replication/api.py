@@ -15,10 +15,7 @@ from replication.evaluation import results as stored
 from replication.evaluation.cache import Cache
 from replication.evaluation.corpus_cache import load_corpus
 from replication.evaluation.experiment import ad_hoc, load_experiment, reading_of
-from replication.evaluation.harmony_claims import judge_harmony
-from replication.evaluation.harmony_results import harmony_of
 from replication.evaluation.records import ClaimRow, FoldRow, GainRow, RuleRow
-from replication.evaluation.verdicts import judge_all
 from replication.harmony.analysis import analyze_file
 from replication.harmony.chart import in_keys
 from replication.harmony.harte import chord_label, key_label
@@ -29,6 +26,7 @@ from replication.pipeline.models import explain_model
 from replication.pipeline.resources import Resources
 from replication.pipeline.run import run
 from replication.report.accuracy_tables import comparisons
+from replication.report.claims import verdicts
 
 __all__ = [
     "ReplicationError",
@@ -72,9 +70,8 @@ class Run:
 
     @property
     def claims(self) -> pd.DataFrame:
-        related = stored.load_related(self._results, self._folder) if self._folder else {}
-        rows = judge_all(self._results, related) if self._results.fits_paper else []
-        rows += judge_harmony(harmony_of(self._results, self._folder)) if self._folder else []
+        found = verdicts(self._results, self._folder)
+        rows = found.lichtenwalter + found.do_chong
         return pd.DataFrame(rows, columns=ClaimRow._fields)
 
     @property

@@ -19,6 +19,7 @@ from replication.harmony.chords import QUALITIES, Chord, key_index, tonic_class
 from replication.harmony.evidence import profiles
 from replication.harmony.harte import chord_label
 from replication.harmony.models import SHIPPED, load_model
+from replication.harmony.network import hear, hear_piece
 from replication.harmony.numerals import numeral, symbol
 from replication.harmony.scoring import mark_chords
 from replication.harmony.viterbi import best_paths, steady_path
@@ -158,6 +159,14 @@ def test_a_change_of_key_is_followed():
     found = analyze(read_midi(midi(song(PROGRESSION * 10 + up_a_tone * 6))), "pop")
     assert [tonic_class(passage.key) for passage in found.passages] == [0, 2]
     assert found.passages[1].start == pytest.approx(160, abs=8)
+
+
+def test_a_long_piece_heard_in_stretches_is_heard_as_a_whole():
+    weights = load_model("pop").arrays
+    features = np.random.default_rng(1).random((1300, 12, len(weights["input"])), np.float32)
+    whole = hear(weights, features, np.ones(len(features), np.float32))
+    for ours, expected in zip(hear_piece(weights, features), whole, strict=True):
+        assert np.allclose(ours, expected, atol=0.01)
 
 
 def test_a_long_silence_has_no_chord():

@@ -3,7 +3,6 @@
 Each imports what it needs when called, so that `--help` stays quick.
 """
 
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,6 +24,7 @@ Temperature = Annotated[
         metavar="T",
         min=0,
         max=_HOTTEST,
+        callback=options.a_number,
         help="0 takes the likeliest choices; more takes more chances.",
     ),
 ]
@@ -129,16 +129,7 @@ def harmonize(
         str | None,
         typer.Option(metavar="K", help="The key that the tune is in.", show_default="the file's"),
     ] = None,
-    pickup: Annotated[
-        float | None,
-        typer.Option(
-            metavar="Q",
-            show_default="inferred",
-            min=0,
-            max=64,
-            help="For MIDI that starts at once on an upbeat: its length in quarter notes.",
-        ),
-    ] = None,
+    pickup: options.Pickup = None,
     seed: Seed = 1,
     temperature: Temperature = HARMONIZING_TEMPERATURE,
     svg: Svg = False,
@@ -154,8 +145,7 @@ def harmonize(
     from replication.pipeline.resources import Resources
 
     stated = parse_key(key, None) if key is not None else None
-    upbeat = None if pickup is None else Fraction(pickup).limit_denominator(48)
-    melody = read_melody(file, stated, upbeat)
+    melody = read_melody(file, stated, pickup)
     require_harmless(file, out, svg=svg)
     done = harmonize_melody(
         melody._replace(seed=seed, temperature=temperature),

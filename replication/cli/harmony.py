@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from replication.cli import options
 from replication.cli.terminal import progress, warn
 from replication.errors import ReplicationError
 
@@ -19,16 +20,6 @@ _Model = Annotated[
         show_default="pop for MIDI, chorale for MusicXML",
     ),
 ]
-_Pickup = Annotated[
-    float | None,
-    typer.Option(
-        metavar="Q",
-        min=0,
-        max=64,
-        help="Quarter notes before a MIDI file's first bar line. 0 keeps its own bar lines.",
-        show_default="found from the music",
-    ),
-]
 _Seed = Annotated[int, typer.Option(metavar="S", min=0, max=2**32 - 1)]
 
 
@@ -36,7 +27,7 @@ def analyze(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="MIDI or MusicXML.")],
     *,
     model: _Model = None,
-    pickup: _Pickup = None,
+    pickup: options.Pickup = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="A line of JSON a file, in place of the chart.")
     ] = False,
@@ -81,7 +72,7 @@ def accompany(
     *,
     out: Annotated[Path, typer.Option(metavar="X.mid", help="The MIDI file to write.")],
     model: _Model = None,
-    pickup: _Pickup = None,
+    pickup: options.Pickup = None,
     seed: _Seed = 1,
 ) -> None:
     """Add a piano track that plays the chords."""

@@ -1,10 +1,22 @@
 """Options that several commands share."""
 
+import math
 from enum import StrEnum
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from replication.score.model import parse_pickup
+
+
+def a_number(value: float) -> float:
+    """Typer lets NaN through any range."""
+    if math.isnan(value):
+        raise typer.BadParameter("nan is not a number")
+    return value
+
 
 Corpus = Annotated[
     Path | None,
@@ -24,6 +36,15 @@ Reading = Annotated[
 ]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
 ResultsFolder = Annotated[Path, typer.Argument(metavar="RESULTS", help="A results folder.")]
+Pickup = Annotated[
+    Fraction | None,
+    typer.Option(
+        metavar="Q",
+        parser=parse_pickup,
+        help="Quarter notes before a MIDI file's first bar line. 0 keeps its own bar lines.",
+        show_default="found from the music",
+    ),
+]
 Jars = Annotated[
     list[Path] | None,
     typer.Option("--jar", metavar="FILE", help="A jar with more classifiers. May be repeated."),

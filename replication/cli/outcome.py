@@ -43,8 +43,8 @@ def warn_of_files(entries: Sequence[Entry]) -> bool:
     own = [entry for entry in entries if entry.file not in known]
     if inferred := sum(KEY_INFERRED in entry.remark for entry in own):
         warn(
-            f"note: keys inferred from the music: {inferred}. corpus.csv lists them, and "
-            f"{overrides.FILE} in the corpus folder overrides them"
+            f"note: keys inferred from the music: {inferred}. `datasets` lists them in corpus.csv, "
+            f"and {overrides.FILE} in the corpus folder overrides them"
         )
     for entry in own:
         if first := entry.remark.partition(SAME_SETTING)[2]:

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from replication.errors import ReplicationError, unknown
 from replication.files import read_records
+from replication.score.model import parse_pickup
 from replication.score.pitch import Key, parse_key
 
 FILE = "keys.csv"
@@ -34,9 +35,8 @@ def read_overrides(folder: Path, scores: Collection[str]) -> dict[str, Override]
                 raise unknown("score", name, names)
             if names[name] in overrides:
                 raise ReplicationError(f"{name} is listed twice")
-            overrides[names[name]] = Override(
-                _key(" ".join(record["key"].split())), _pickup(record.get("pickup"))
-            )
+            key, pickup = " ".join(record["key"].split()), record.get("pickup")
+            overrides[names[name]] = Override(_key(key), parse_pickup(pickup) if pickup else None)
         except ReplicationError as error:
             raise ReplicationError(f"{path}: line {line}: {error}") from None
     return overrides
@@ -49,15 +49,3 @@ def _key(text: str) -> Key | None:
     if text[0].islower() and not text.lower().endswith(("m", "min", "maj", "or")):
         raise ReplicationError(f"{text!r} could be major or minor: say which")
     return parse_key(text, None)
-
-
-def _pickup(text: str | None) -> Fraction | None:
-    if not text:
-        return None
-    try:
-        quarters = Fraction(text.replace(",", "."))
-    except (ValueError, ZeroDivisionError):
-        raise ReplicationError(f"the pickup {text!r} is not a number of quarter notes") from None
-    if quarters < 0:
-        raise ReplicationError(f"the pickup {text!r} is negative")
-    return quarters

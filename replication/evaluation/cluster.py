@@ -92,6 +92,10 @@ class ClusterPool:
         self._client.register_plugin(plugin)
         return _ClusterExecutor(self._client)
 
+    def enlarge(self) -> bool:
+        """A cluster's workers keep the heap that they started with."""
+        return False
+
     def stop(self) -> None:
         if self._client is not None:
             with suppress(OSError):

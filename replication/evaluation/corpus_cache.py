@@ -1,25 +1,22 @@
 """Built corpora, kept so that a cached run need not read the scores again."""
 
-import hashlib
 import pickle
 import sys
 from functools import cache
-from pathlib import Path
 
-import replication
 from replication.datasets.corpus import Corpus, build_corpus, checksum
 from replication.datasets.reading import Reading
 from replication.datasets.sources import find_sources
 from replication.evaluation.cache import Cache, fingerprint
+from replication.files import source_digest
 
 
 @cache
 def code_digest() -> str:
-    """Of the code and models that read and label scores, so that an edit is never missed."""
-    root = Path(replication.__file__).parent
-    patterns = ("score/**/*.py", "harmony/**/*.py", "harmony/trained/*", "datasets/**/*.py")
-    files = sorted(file for pattern in patterns for file in root.glob(pattern))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    """Of the code and models that read and label scores."""
+    return source_digest(
+        "score/**/*.py", "harmony/**/*.py", "harmony/trained/*", "datasets/**/*.py"
+    )
 
 
 def load_corpus(reading: Reading, store: Cache) -> Corpus:

@@ -6,14 +6,16 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from replication.errors import ReplicationError
-from replication.learners.jvm import JavaSettings, configure
+from replication.learners.jvm import DEFAULT_HEAP_MB, HeapFullError, JavaSettings, configure
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+LARGE_HEAP_MB = 4096
 OVERHEAD_MB = 400
 """What Python and the JVM take in a worker, beyond the heap."""
 
@@ -29,13 +31,16 @@ class Pool(Protocol):
     def stop(self) -> None:
         """End at once, whatever is running."""
 
+    def enlarge(self) -> bool:
+        """Give the next workers more memory, if that is allowed."""
+
 
 class LocalPool:
     """Spawned processes. loky's, unlike the standard library's, never re-run the user's script."""
 
     def __init__(self, java: JavaSettings, jobs: int | None = None) -> None:
         self._java = java
-        self._jobs = jobs
+        self._jobs = self._jobs_asked = jobs
         self._executor: Executor | None = None
 
     @property
@@ -46,10 +51,17 @@ class LocalPool:
             import psutil
 
             fitting = (
-                psutil.virtual_memory().available // 2**20 // (self._java.starting_mb + OVERHEAD_MB)
+                psutil.virtual_memory().available // 2**20 // (self._java.heap_mb + OVERHEAD_MB)
             )
             self._jobs = max(1, min(loky.cpu_count(), fitting))
         return self._jobs
+
+    def enlarge(self) -> bool:
+        """Only the default heap grows. Java would fill a larger one with garbage from the start."""
+        if self._java.heap_mb != DEFAULT_HEAP_MB:
+            return False
+        self._java, self._jobs = replace(self._java, heap_mb=LARGE_HEAP_MB), self._jobs_asked
+        return True
 
     def start(self) -> Executor:
         import loky
@@ -106,8 +118,26 @@ class Workers:
     ) -> Iterator[tuple[Job, Result | ReplicationError]]:
         """Start the jobs in order, and give each with its result or error as it ends.
 
-        When a worker dies, the jobs then under way are run again one at a time. Only one that
-        kills a worker on its own has failed.
+        Those that run out of memory are run again at the end, if the pool can give them more.
+        """
+        starved: list[tuple[Job, ReplicationError]] = []
+        for job, outcome in self._surviving(function, jobs):
+            if isinstance(outcome, HeapFullError):
+                starved.append((job, outcome))
+            else:
+                yield job, outcome
+        if starved and self.pool.enlarge():
+            self.stop()
+            yield from self._surviving(function, (job for job, _ in starved))
+        else:
+            yield from starved
+
+    def _surviving(
+        self, function: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Result | ReplicationError]]:
+        """When a worker dies, the jobs then under way are run again one at a time.
+
+        Only one that kills a worker on its own has failed.
         """
         waiting = deque(jobs)
         while waiting:

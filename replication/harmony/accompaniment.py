@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,14 +40,16 @@ class _Block(NamedTuple):
     bass: int
 
 
-def accompany(content: bytes, model: Model | None, seed: int, pickup: float | None = None) -> bytes:
+def accompany(
+    content: bytes, model: Model | None, seed: int, pickup: Fraction | None = None
+) -> bytes:
     """A MIDI file with one more track. A score is first written as MIDI, repeats played out."""
     music = read_music(content, pickup)
     model = model or load_model(default_model(content))
     require_notes(music)
     if not is_midi(content):
         content = write_midi(parse_score(content))
-        music = read_music(content, pickup=0)
+        music = read_music(content, Fraction(0))
     blocks = _learned(music, model) if isinstance(model, PaperModel) else _named(music, model)
     chance = np.random.default_rng(seed)
     notes = [note for block in blocks for note in _played(block, chance)]

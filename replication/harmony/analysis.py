@@ -42,9 +42,9 @@ def require_notes(music: Performance) -> None:
         raise ReplicationError("holds no pitched notes: it is empty, or has only drums")
 
 
-def read_music(content: bytes, pickup: float | None = None) -> Performance:
+def read_music(content: bytes, pickup: Fraction | None = None) -> Performance:
     """MIDI as it sounds, and MusicXML as it is written. A `pickup` settles MIDI's bar lines."""
-    stated = Fraction(pickup or 0)
+    stated = pickup or Fraction(0)
     if not is_midi(content):
         return Performance.of(parse_score(content, pickup=stated))
     from replication.score.midi_reader import read_midi
@@ -57,7 +57,7 @@ def default_model(content: bytes) -> str:
 
 
 def analyze_file(
-    path: Path | str, model: Model | None = None, pickup: float | None = None
+    path: Path | str, model: Model | None = None, pickup: Fraction | None = None
 ) -> Analysed:
     with opened(path) as content:
         music = read_music(content, pickup)

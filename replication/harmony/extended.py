@@ -15,7 +15,7 @@ from replication.harmony.bar_lines import bar_shift
 from replication.harmony.chords import QUALITIES, Analysis, Chord, Passage, key_at, runs
 from replication.harmony.evidence import features
 from replication.harmony.grid import Grid, frames
-from replication.harmony.network import Heard, Weights, hear
+from replication.harmony.network import Heard, Weights, hear_piece
 from replication.harmony.viterbi import steady_path
 from replication.score.performance import Performance
 
@@ -60,12 +60,9 @@ class ExtendedModel:
 
     def analyse(self, music: Performance) -> Analysis:
         grid = self.settings.grid(music)
-        heard = hear(
-            self.arrays, features(music.notes, grid), np.ones(len(grid.places), np.float32)
-        )
-        return self.decode(heard, grid)
+        return self._decode(hear_piece(self.arrays, features(music.notes, grid)), grid)
 
-    def decode(self, heard: Heard, grid: Grid) -> Analysis:
+    def _decode(self, heard: Heard, grid: Grid) -> Analysis:
         style = self.settings
         emissions = heard.chords[:, _STATE_CHORDS] + heard.basses[:, _STATE_BASSES] / 2
         states = steady_path(emissions, style.change_cost - heard.change / 2)

@@ -26,6 +26,7 @@ _SURROUNDINGS = 32
 _SHARED = 8
 """How many numbers each pitch class passes to the other eleven."""
 
+_STRETCH = 1024
 _INTERVALS = (np.arange(12)[:, None] - np.arange(12)) % 12
 
 
@@ -61,6 +62,18 @@ def initial_weights(features: int, width: int, seed: int) -> dict[str, Array]:
     weights["profile"] = drawn(12, features, 2, scale=0)
     heads = len(QUALITIES) + 4
     return weights | {"heads": drawn(width, heads), "heads bias": drawn(1, heads, scale=0)}
+
+
+def hear_piece(weights: Weights, features: Array) -> Heard:
+    """The same as hearing it at once, but a long piece then needs little memory."""
+    margin = sum(REACHES) + _SURROUNDINGS * (len(REACHES) // 2)
+    parts = []
+    for start in range(0, len(features), _STRETCH):
+        before = min(start, margin)
+        seen = features[start - before : start + _STRETCH + margin]
+        heard = hear(weights, seen, np.ones(len(seen), np.float32))
+        parts.append([each[before : before + _STRETCH] for each in heard])
+    return Heard(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def hear(weights: Weights, features: Array, inside: Array, xp: ModuleType = np) -> Heard:

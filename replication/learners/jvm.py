@@ -12,29 +12,25 @@ from pathlib import Path
 from replication.errors import ReplicationError
 from replication.files import cache_folder
 
-DEFAULT_HEAP_MB = 4096
-_STARTING_HEAP_MB = 1024
+DEFAULT_HEAP_MB = 1024
 
 # A worker has one core, so collecting garbage takes its time from WEKA, and JRip makes gigabytes
-# of garbage a second. Half the starting heap goes to new objects, which are small and are copied
-# only once. The other half grows only when a model does not fit in it.
+# of garbage a second. Half the heap goes to new objects, which are small and are copied only once.
 _JAVA_OPTIONS = (
-    "-XX:+UseSerialGC -XX:MinHeapFreeRatio=5 -XX:SurvivorRatio=100 -XX:MaxTenuringThreshold=0 "
+    "-XX:+UseSerialGC -XX:NewRatio=1 -XX:SurvivorRatio=100 -XX:MaxTenuringThreshold=0 "
     "-XX:+UseCompactObjectHeaders -XX:-UsePerfData "
     "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages"  # The last is for Linux only.
 )
 
 
+class HeapFullError(ReplicationError):
+    """The same work might succeed with more memory."""
+
+
 @dataclass(frozen=True)
 class JavaSettings:
     heap_mb: int = DEFAULT_HEAP_MB
-    """The most that the heap may grow to."""
     extra_jars: tuple[Path, ...] = ()
-
-    @property
-    def starting_mb(self) -> int:
-        """The default is room to spare. A heap that was asked for is expected to be needed."""
-        return _STARTING_HEAP_MB if self.heap_mb == DEFAULT_HEAP_MB else self.heap_mb
 
 
 _settings = JavaSettings()
@@ -68,8 +64,7 @@ def _launch(settings: JavaSettings) -> None:
     home = cache_folder() / "weka-home"
     home.mkdir(parents=True, exist_ok=True)
     os.environ["WEKA_HOME"] = str(home)
-    size = settings.starting_mb
-    os.environ["JAVA_TOOL_OPTIONS"] = f"{_JAVA_OPTIONS} -Xms{size}m -Xmn{size // 2}m"
+    os.environ["JAVA_TOOL_OPTIONS"] = f"{_JAVA_OPTIONS} -Xms{settings.heap_mb}m"
     # WEKA's own jars come first, so that no added jar can replace one of its classes.
     class_path: list[str] = []
     jvm.add_bundled_jars(class_path)
@@ -92,6 +87,6 @@ def java_errors(subject: str) -> Iterator[None]:
     except jpype.JException as error:
         if isinstance(error, jpype.JClass("java.lang.OutOfMemoryError")):
             reason = f"Java ran out of memory at {_settings.heap_mb} MB; raise --heap"
-        else:
-            reason = re.sub(r"\s+", " ", str(error.getMessage() or error)).strip()[:300]
+            raise HeapFullError(f"{subject}: {reason}") from None
+        reason = re.sub(r"\s+", " ", str(error.getMessage() or error)).strip()[:300]
         raise ReplicationError(f"{subject}: {reason}") from None

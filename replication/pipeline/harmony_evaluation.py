@@ -13,7 +13,7 @@ from replication.evaluation.corpus_cache import code_digest
 from replication.evaluation.engine import Progress
 from replication.evaluation.harmony_results import ABOUT, About, HarmonyResults, load_harmony
 from replication.evaluation.results import PROVENANCE
-from replication.files import require_writable, write_atomically
+from replication.files import require_writable, source_digest, write_atomically
 from replication.harmony.labels import romantext
 from replication.harmony.labels.labelled import listed
 from replication.harmony.models import SHIPPED, shipped_file
@@ -28,7 +28,7 @@ def _versions() -> dict[str, str]:
 def on_shipped_chorales(store: Cache) -> dict[str, str]:
     """The result files for the twenty analyses that come with music21."""
     key = fingerprint(
-        "harmony", code_digest(), Path(study.__file__).read_text("utf-8"), _versions()
+        "harmony", code_digest(), source_digest("evaluation/harmony_*.py"), _versions()
     )
     if (entry := store.get(key)) is not None:
         return dict(json.loads(entry))

@@ -140,7 +140,11 @@ def _settings(design: Design, corpus: Corpus) -> records.StudySettings:
 
 
 def _scores(reading: Reading) -> dict[str, Score]:
-    chorales, _ = read_chorales(sources.find_sources(reading), as_written(reading))
+    """All of them, since figures on some would pass for figures on the whole."""
+    chorales, entries = read_chorales(sources.find_sources(reading), as_written(reading))
+    for entry in entries:
+        if entry.status != "used":
+            raise ReplicationError(f"{reading.folder}: {entry.file}: {entry.remark}")
     return {chorale.name: chorale.score for chorale in chorales}
 
 

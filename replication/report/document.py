@@ -1,16 +1,13 @@
 """What the report says and in which order, whatever form it then takes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from replication.evaluation.claims import paper
-from replication.evaluation.harmony_claims import judge_harmony
 from replication.evaluation.harmony_results import harmony_of
 from replication.evaluation.records import ClaimRow
 from replication.evaluation.results import Results, load_related
-from replication.evaluation.verdicts import judge_all
 from replication.report import accuracy_tables, detail_tables, figures, proposals, prose
+from replication.report.claims import verdicts
 from replication.report.grid import Grid
 from replication.report.harmony import harmony_section
 from replication.report.section import Picture, Section
@@ -31,24 +28,10 @@ def _pictures(file: str, description: str, png: bytes | None) -> list[Picture]:
     return [Picture(file, description, png)] if png else []
 
 
-def _claims(
-    results: Results, related: Mapping[str, Results]
-) -> tuple[list[ClaimRow], list[ClaimRow]]:
-    """Under the paper's protocol, and those about accuracy once more with settings held out."""
-    if not results.fits_paper:
-        return [], []
-    about_accuracy = {claim.id for claim in paper().claims if claim.is_about_accuracy}
-    unseen = judge_all(results, related, "held-out")
-    return judge_all(results, related), [
-        row for row in unseen if row.id in about_accuracy and row.verdict != "not testable"
-    ]
-
-
 def assemble(results: Results, folder: Path) -> Document:
     related, harmony = load_related(results, folder), harmony_of(results, folder)
-    claims, unseen = _claims(results, related)
-    harmony_claims = judge_harmony(harmony)
-    study = proposals.study_beside(results, folder) if results.pieces else None
+    claims, unseen, harmony_claims = verdicts(results, folder)
+    study = proposals.study_beside(results, folder)
     run = accuracy_tables.protocols(results)
     sections = [
         Section("Claims", [], [detail_tables.claims(claims, unseen)]),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from replication.composition.study.records import (
     SETTINGS,
@@ -21,6 +22,7 @@ from replication.composition.study.variants import (
     VARIANTS,
     trial_name,
 )
+from replication.evaluation.records import ClaimRow, Verdict
 from replication.evaluation.results import Results
 from replication.report.grid import ABSENT, Grid, figure
 from replication.report.section import Section
@@ -34,7 +36,7 @@ _LABELS = {"chord": "Sonorities", "inversion": "Names with inversions", "name": 
 def study_beside(results: Results, folder: Path) -> Path | None:
     """The folder `extended` beside a run's own, if it holds a study of the same scores."""
     study = folder.resolve().parent / EXTENDED
-    if not (study / SETTINGS).is_file():
+    if not (results.pieces and (study / SETTINGS).is_file()):
         return None
     return study if load_settings(study).corpus_sha256 == results.provenance.corpus_sha256 else None
 
@@ -252,7 +254,17 @@ def _voices(study: Study) -> Grid:
     )
 
 
-def _chords(study: Study) -> Grid:
+class _ChordFigures(NamedTuple):
+    """By protocol and kind of label, and then by classifier."""
+
+    cells: dict[tuple[str, str], dict[str, list[ChordRow]]]
+    accuracy: dict[tuple[str, str], dict[str, float]]
+    ratios: dict[tuple[str, str], float]
+    best: float
+    """The most that names multiply the accuracy by."""
+
+
+def _chord_figures(study: Study) -> _ChordFigures:
     cells: dict[tuple[str, str], dict[str, list[ChordRow]]] = {}
     for row in study.chords:
         cells.setdefault((row.protocol, row.labels), {}).setdefault(row.classifier, []).append(row)
@@ -267,6 +279,25 @@ def _chords(study: Study) -> Grid:
         for (protocol, labels), by in accuracy.items()
     }
     best = max(ratio for (_, labels), ratio in ratios.items() if labels != "chord")
+    return _ChordFigures(cells, accuracy, ratios, best)
+
+
+def _doubled(factor: float) -> Verdict:
+    return "reproduced" if factor >= 2 else "not reproduced"
+
+
+def with_verdict_on_names(claims: Sequence[ClaimRow], study: Study) -> list[ClaimRow]:
+    best = _chord_figures(study).best
+    return [
+        row._replace(published="2 times", measured=f"{best:.2f} at best", verdict=_doubled(best))
+        if row.id == "real-chords"
+        else row
+        for row in claims
+    ]
+
+
+def _chords(study: Study) -> Grid:
+    cells, accuracy, ratios, best = _chord_figures(study)
     return Grid(
         "Do real chord names double the chord accuracy?",
         ["Protocol", "Chords as", "Classes", *next(iter(cells.values())), "Best, times sonorities"],
@@ -280,7 +311,7 @@ def _chords(study: Study) -> Grid:
             ]
             for (protocol, labels), by in cells.items()
         ],
-        f"Section 4.1's hope is {'reproduced' if best >= 2 else 'not reproduced'}: at best, names "
+        f"Section 4.1's hope is {_doubled(best)}: at best, names "
         f"multiply the accuracy by {best:.2f}. Percent, as the mean of both modes over one "
         "repetition, with the paper's own features and corpus. Classes are those of the mode with "
         "more. The analyser was trained on no chorale up to BWV 244.",

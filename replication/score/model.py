@@ -1,11 +1,13 @@
 """The frozen records that a score is made of. Times are whole ticks; see `Score.resolution`."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from replication.errors import ReplicationError
 from replication.score.pitch import Key, Pitch
 
 QUARTER = 192
@@ -33,6 +35,13 @@ class Meter(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.beats}/{self.beat_type}"
+
+
+def parse_pickup(text: str) -> Fraction:
+    """A length in quarter notes, from `1`, `0.5`, `0,5` or `1/2`."""
+    if not re.fullmatch(r"[0-9]{0,2}[.,]?[0-9]{1,9}|[0-9]{1,2}/[1-9][0-9]?", text):
+        raise ReplicationError(f"the pickup {text!r} is not a number of quarter notes")
+    return Fraction(text.replace(",", "."))
 
 
 class Syllable(NamedTuple):

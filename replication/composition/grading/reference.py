@@ -1,6 +1,5 @@
 """What pieces are measured against, built from the installed chorales and then cached."""
 
-import hashlib
 import pickle
 import sys
 from contextlib import suppress
@@ -8,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import replication
 from replication.composition.grading.copying import VoicingIndex, voicings_of
 from replication.composition.grading.distances import Norms, pool
 from replication.composition.grading.features import features_of
@@ -18,10 +16,10 @@ from replication.datasets.corpus import checksum
 from replication.datasets.sources import chorales
 from replication.errors import ReplicationError
 from replication.evaluation.cache import Cache, fingerprint
+from replication.files import source_digest
 from replication.score.io import read_score
 
-_HERE = Path(__file__).parent
-_LISTING = _HERE / "riemenschneider.txt"
+_LISTING = Path(__file__).parent / "riemenschneider.txt"
 
 
 class Reference(NamedTuple):
@@ -39,7 +37,8 @@ def riemenschneider() -> list[str]:
 @cache
 def load_reference() -> Reference:
     store = Cache()
-    key = fingerprint("grading", checksum(chorales()), _code_digest(), sys.version)
+    code = source_digest("score/**/*.py", "composition/grading/*.py", "composition/grading/*.txt")
+    key = fingerprint("grading", checksum(chorales()), code, sys.version)
     if (entry := store.get(key)) is not None:
         found: Reference = pickle.loads(entry)
         return found
@@ -47,13 +46,6 @@ def load_reference() -> Reference:
     with suppress(ReplicationError):  # A cache that cannot be written only costs time.
         store.put(key, pickle.dumps(reference))
     return reference
-
-
-def _code_digest() -> str:
-    """Of all that shapes the reference, so that an edit to it is never missed."""
-    reader = (Path(replication.__file__).parent / "score").rglob("*.py")
-    files = sorted([*reader, *_HERE.glob("*.py"), _LISTING])
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _build_reference() -> Reference:
