@@ -1,5 +1,6 @@
 """The command line: argument parsing and wiring."""
 
+import gc
 import io
 import sys
 
@@ -21,6 +22,8 @@ def _application(description: str | None = None) -> typer.Typer:
 
 
 def _launch(application: typer.Typer, name: str) -> None:
+    # Scores and rows are millions of tuples with no cycles, so searching for cycles seldom pays.
+    gc.set_threshold(100_000)
     # Names of notes and files must survive a pipe under any locale.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -34,8 +34,8 @@ class Dataset:
     def labels(self) -> dict[str, list[str]]:
         """The values of each nominal column, in header order. Like columns share one list."""
         seen: dict[str, set[str]] = {}
-        for attribute, column in zip(self.attributes, zip(*self.rows, strict=True), strict=True):
-            values = set(column) - {None}
+        for place, attribute in enumerate(self.attributes):
+            values = {row[place] for row in self.rows} - {None}
             if all(isinstance(value, str) for value in values):
                 seen.setdefault(attribute_kind(attribute), set()).update(map(str, values))
         ordered = {kind: sorted(seen[kind], key=partial(label_order, kind)) for kind in seen}
