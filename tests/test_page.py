@@ -77,7 +77,7 @@ def test_play_sounds_the_piece_and_stops(page):
             OscillatorNode.prototype.stop = () => {};
         }"""
     )
-    button = page.locator(".play").nth(1)
+    button = page.locator("figure", has_text="A minor, seed 1, by the paper").locator(".play")
     button.click()
     assert button.inner_text() == "Stop"
     assert page.evaluate("tones[0]") == 440  # The minor piece's soprano starts on A4.
@@ -90,8 +90,8 @@ def test_it_fits_a_phone_and_a_sheet_of_paper(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.emulate_media(media="print")
-    page.set_viewport_size({"width": 720, "height": 1000})
-    assert page.evaluate("document.documentElement.scrollWidth") == 720
+    page.set_viewport_size({"width": 680, "height": 1000})  # A4 within its margins.
+    assert page.evaluate("document.documentElement.scrollWidth") == 680
 
 
 def test_users_text_stays_text(visit, small_run, tmp_path):
