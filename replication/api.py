@@ -3,14 +3,18 @@
 Java runs in worker processes, so these work in a notebook or a script, any number of times.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from replication.cli.terminal import progress
-from replication.errors import ReplicationError
+from replication.cli.outcome import warn_of_files
+from replication.cli.terminal import progress, warn
+from replication.composition.extended.method import Method
+from replication.composition.grading.measurement import measure_file
+from replication.composition.request import HARMONIZING_TEMPERATURE, Request, parse_meter
+from replication.errors import ReplicationError, require_within, unknown
 from replication.evaluation import results as stored
 from replication.evaluation.cache import Cache
 from replication.evaluation.corpus_cache import load_corpus
@@ -22,18 +26,24 @@ from replication.harmony.harte import chord_label, key_label
 from replication.harmony.models import load_model
 from replication.harmony.numerals import numeral
 from replication.learners.jvm import DEFAULT_HEAP_MB
-from replication.pipeline.models import explain_model
+from replication.pipeline.harmonization import write_harmonization
+from replication.pipeline.models import explain_model, write_pieces
 from replication.pipeline.resources import Resources
 from replication.pipeline.run import run
 from replication.report.accuracy_tables import comparisons
 from replication.report.claims import verdicts
+from replication.score.model import parse_pickup
+from replication.score.pitch import parse_key
 
 __all__ = [
     "ReplicationError",
     "Run",
     "analyze",
+    "compose",
     "datasets",
     "evaluate",
+    "grade",
+    "harmonize",
     "load_results",
     "rules",
     "run_experiment",
@@ -94,7 +104,7 @@ def _path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path).expanduser()
 
 
-def _several(given: PathLike | Sequence[PathLike] | None) -> list[str] | None:
+def _several(given: PathLike | Iterable[PathLike] | None) -> list[str] | None:
     if given is None:
         return None
     return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
@@ -171,6 +181,86 @@ def analyze(file: PathLike, *, model: PathLike | None = None) -> pd.DataFrame:
     frame["seconds"] = music.seconds(frame["start"].to_numpy(float))
     frame.attrs["key"] = key_label(found.key)
     return frame
+
+
+def compose(
+    out: PathLike,
+    *,
+    method: str = "paper",
+    key: str = "C major",
+    meter: str = "4/4",
+    bars: int = 16,
+    count: int = 1,
+    seed: int = 1,
+    temperature: float = 1.0,
+    svg: bool = False,
+    corpus: PathLike | None = None,
+    jobs: int | None = None,
+) -> list[Path]:
+    """Write pieces into the folder `out`, as `replication compose` does."""
+    methods = {"paper": None, "extended": Method()}
+    if method not in methods:
+        raise unknown("method", method, methods)
+    written = write_pieces(
+        Request(parse_key(key, None), parse_meter(meter), bars, seed, temperature=temperature),
+        count,
+        Path(out).expanduser(),
+        reading_of(None, _path(corpus)),
+        Resources(jobs=jobs, progress=progress),
+        method=methods[method],
+        svg=svg,
+    )
+    warn_of_files(written.entries)
+    return written.paths
+
+
+def harmonize(
+    file: PathLike,
+    out: PathLike,
+    *,
+    key: str | None = None,
+    pickup: float | str | None = None,
+    seed: int = 1,
+    temperature: float = HARMONIZING_TEMPERATURE,
+    svg: bool = False,
+    corpus: PathLike | None = None,
+) -> list[Path]:
+    """Set a file's top voice in four parts, as `replication harmonize` does."""
+    done = write_harmonization(
+        Path(file).expanduser(),
+        Path(out).expanduser(),
+        reading_of(None, _path(corpus)),
+        Resources(progress=progress),
+        key=None if key is None else parse_key(key, None),
+        pickup=None if pickup is None else parse_pickup(str(pickup)),
+        seed=seed,
+        temperature=temperature,
+        svg=svg,
+    )
+    for remark in done.remarks:
+        warn(remark)
+    warn_of_files(done.entries)
+    return done.paths
+
+
+def grade(
+    files: PathLike | Iterable[PathLike],
+    *,
+    as_midi: bool = False,
+    quarters: int | None = None,
+    leave_out: str | Iterable[str] = (),
+) -> pd.DataFrame:
+    """A row a file, with the fields of `replication grade --json` as in `rates.parallels`."""
+    if quarters is not None:
+        require_within("quarters", quarters, 1)
+    unsearched = _several(leave_out) or []
+    pieces = {
+        file: measure_file(
+            Path(file).expanduser(), as_midi=as_midi, quarters=quarters, leave_out=unsearched
+        )
+        for file in _several(files) or []
+    }
+    return pd.json_normalize([{"file": file, **piece.record()} for file, piece in pieces.items()])
 
 
 def load_results(folder: PathLike = "results/paper") -> Run:

@@ -1,6 +1,7 @@
 """The one exception that users see as a message and not as a traceback."""
 
 import difflib
+import math
 from collections.abc import Collection
 
 _MOST_CHOICES = 30
@@ -8,6 +9,12 @@ _MOST_CHOICES = 30
 
 class ReplicationError(Exception):
     """A fault in the input or the surroundings, described in one line that names its place."""
+
+
+def require_within(name: str, value: float, least: float, most: float = math.inf) -> None:
+    if not least <= value <= most:
+        allowed = f"from {least:,g} to {most:,g}" if math.isfinite(most) else f"at least {least:,g}"
+        raise ReplicationError(f"{name} should be {allowed}, not {value}")
 
 
 def unknown(kind: str, name: str, known: Collection[str]) -> ReplicationError:

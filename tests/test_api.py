@@ -1,12 +1,13 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from replication import api
-from tests.support import ROOT
+from tests.support import ROOT, replication
 
 
 def test_datasets_are_frames_that_know_their_bars(small_folder, small_corpus):
@@ -47,3 +48,41 @@ def test_an_analysis_is_a_frame_of_chords(chorale_paths):
     chords = api.analyze(chorale_paths["269"])
     assert chords.attrs["key"] == "G:maj"
     assert chords.iloc[-1][["end", "label", "numeral"]].tolist() == [63, "G:maj", "I"]
+
+
+def test_composing_gives_the_commands_files(small_folder, tmp_path):
+    settings = {"method": "extended", "key": "G minor", "meter": "3/4", "bars": 4, "seed": 3}
+    paths = api.compose(tmp_path / "api", corpus=small_folder, **settings)
+    options = [f"--{name}={value}" for name, value in settings.items()]
+    printed = replication("compose", "--corpus", small_folder, "--out", tmp_path, *options).stdout
+    assert [path.name for path in paths] == ["minor-3.musicxml", "minor-3.mid"]
+    assert [path.read_bytes() for path in paths] == [
+        Path(line).read_bytes() for line in printed.splitlines()
+    ]
+
+
+def test_a_tune_is_harmonised_and_graded(small_folder, chorale_paths, tmp_path):
+    bach = chorale_paths["269"]
+    setting, _ = api.harmonize(bach, tmp_path / "hymn.musicxml", corpus=small_folder)
+    grades = api.grade([bach, setting])
+    assert grades["key"].tolist() == ["G major", "G major"]
+    assert grades["copied.chorale"][0] == bach.name
+    # The tune is kept, and the bass is new.
+    assert grades["distances.soprano"].nunique() == 1
+    assert grades["distances.bass"].nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"bars": 0}, "bars should be from 1 to 1,000, not 0"),
+        ({"count": 10_001}, "the count should be from 1 to 10,000"),
+        ({"seed": -1}, "the seed should be at least 0"),
+        ({"temperature": float("nan")}, "the temperature should be from 0 to 3"),
+        ({"method": "extnded"}, "did you mean extended"),
+    ],
+)
+def test_an_impossible_request_leaves_no_folder(setting, message, tmp_path):
+    with pytest.raises(api.ReplicationError, match=message):
+        api.compose(tmp_path / "pieces", **setting)
+    assert not (tmp_path / "pieces").exists()

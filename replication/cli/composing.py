@@ -10,12 +10,9 @@ import typer
 
 from replication.cli import options
 from replication.cli.terminal import progress, warn
-from replication.composition.request import HARMONIZING_TEMPERATURE
+from replication.composition.request import HARMONIZING_TEMPERATURE, HOTTEST, LONGEST, MOST_PIECES
 from replication.learners.jvm import DEFAULT_HEAP_MB
 from replication.score.pitch import MODES, parse_key
-
-_HOTTEST = 3.0
-
 
 Seed = Annotated[int, typer.Option(metavar="S", min=0)]
 Temperature = Annotated[
@@ -23,8 +20,7 @@ Temperature = Annotated[
     typer.Option(
         metavar="T",
         min=0,
-        max=_HOTTEST,
-        callback=options.a_number,
+        max=HOTTEST,
         help="0 takes the likeliest choices; more takes more chances.",
     ),
 ]
@@ -55,9 +51,9 @@ def compose(
     meter: Annotated[
         str, typer.Option(help="For the paper's method, one that the corpus has.")
     ] = "4/4",
-    bars: Annotated[int, typer.Option(metavar="N", min=1, max=1000)] = 16,
+    bars: Annotated[int, typer.Option(metavar="N", min=1, max=LONGEST)] = 16,
     count: Annotated[
-        int, typer.Option(metavar="N", min=1, max=10_000, help="Pieces, on consecutive seeds.")
+        int, typer.Option(metavar="N", min=1, max=MOST_PIECES, help="Pieces, on consecutive seeds.")
     ] = 1,
     seed: Seed = 1,
     temperature: Temperature = 1.0,
@@ -141,21 +137,22 @@ def harmonize(
     """Set a file's top voice in four parts, as MusicXML and MIDI."""
     from replication.cli.outcome import warn_of_files
     from replication.evaluation.experiment import reading_of
-    from replication.pipeline.harmonization import harmonize_melody, read_melody, require_harmless
+    from replication.pipeline.harmonization import write_harmonization
     from replication.pipeline.resources import Resources
 
-    stated = parse_key(key, None) if key is not None else None
-    melody = read_melody(file, stated, pickup)
-    require_harmless(file, out, svg=svg)
-    done = harmonize_melody(
-        melody._replace(seed=seed, temperature=temperature),
+    done = write_harmonization(
+        file,
         out,
         reading_of(experiment, corpus),
         Resources(jobs=jobs, heap=heap, progress=progress),
+        key=None if key is None else parse_key(key, None),
+        pickup=pickup,
+        seed=seed,
+        temperature=temperature,
         svg=svg,
     )
-    for remark in melody.remarks:
-        warn(f"{file}: {remark}")
+    for remark in done.remarks:
+        warn(remark)
     print(*done.paths, sep="\n")
     raise typer.Exit(warn_of_files(done.entries))
 
@@ -164,10 +161,10 @@ def study(
     *,
     out: options.Out,
     pieces: Annotated[
-        int, typer.Option(metavar="N", min=2, max=10_000, help="By the extended method.")
+        int, typer.Option(metavar="N", min=2, max=MOST_PIECES, help="By the extended method.")
     ] = 100,
     trials: Annotated[
-        int, typer.Option(metavar="N", min=2, max=10_000, help="Pieces by each variant.")
+        int, typer.Option(metavar="N", min=2, max=MOST_PIECES, help="Pieces by each variant.")
     ] = 30,
     seed: Seed = 1,
     peer: Annotated[

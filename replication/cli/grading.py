@@ -38,20 +38,18 @@ def grade(
     ] = False,
 ) -> None:
     """Grade chorales against Bach's, and count their faults."""
-    from replication.composition import grading
+    from replication.composition.grading.measurement import measure_file
     from replication.composition.grading.reference import load_reference
-    from replication.score.io import opened, parse_score
 
     # A fault in the options or the installation is no file's fault, and is told once.
     load_reference().voicings.require(leave_out or ())
     graded: list[tuple[str, Measurement]] = []
     for file in files:
         try:
-            with opened(file) as content:
-                score = parse_score(content)
-                score = grading.cut(score, quarters) if quarters else score
-                score = grading.through_midi(score) if as_midi else score
-                graded.append((file, grading.measure(score, leave_out=leave_out or ())))
+            piece = measure_file(
+                file, as_midi=as_midi, quarters=quarters, leave_out=leave_out or ()
+            )
+            graded.append((file, piece))
         except ReplicationError as error:
             warn(f"error: {error}")
     if as_json:

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import math
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
@@ -9,14 +8,6 @@ from typing import Annotated
 import typer
 
 from replication.score.model import parse_pickup
-
-
-def a_number(value: float) -> float:
-    """Typer lets NaN through any range."""
-    if math.isnan(value):
-        raise typer.BadParameter("nan is not a number")
-    return value
-
 
 Corpus = Annotated[
     Path | None,

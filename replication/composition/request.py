@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from replication.errors import ReplicationError
+from replication.errors import ReplicationError, require_within
 from replication.score.model import Meter
 from replication.score.pitch import Key
+
+LONGEST, MOST_PIECES, HOTTEST = 1000, 10_000, 3.0
+"""The limits on bars, on pieces at once, and on the temperature."""
 
 HARMONIZING_TEMPERATURE = 0.7
 """A given tune needs less chance than a new one to keep it from monotony."""
@@ -27,6 +30,10 @@ class Request:
     temperature: float = 1.0
     """Below 1, draws favour the likelier choices; above it, the rarer."""
 
+    def __post_init__(self) -> None:
+        require_within("bars", self.bars, 1, LONGEST)
+        require_chance(self.seed, self.temperature)
+
     @property
     def is_drawn(self) -> bool:
         return self.draw and self.temperature > 0
@@ -34,6 +41,11 @@ class Request:
     @property
     def title(self) -> str:
         return f"Chorale in {self.key}, seed {self.seed}"
+
+
+def require_chance(seed: int, temperature: float) -> None:
+    require_within("the seed", seed, 0)
+    require_within("the temperature", temperature, 0, HOTTEST)
 
 
 def parse_meter(text: str) -> Meter:

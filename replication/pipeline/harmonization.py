@@ -8,6 +8,7 @@ from replication.composition.extended.commissions import write_scores
 from replication.composition.extended.melody import Melody, find_melody
 from replication.composition.extended.method import Method
 from replication.composition.extended.training import load_lessons, train
+from replication.composition.request import require_chance
 from replication.datasets.corpus import Entry
 from replication.datasets.reading import Reading
 from replication.errors import ReplicationError
@@ -24,8 +25,8 @@ _SUFFIXES = (".musicxml", ".xml")
 
 
 class Harmonized(NamedTuple):
-    score: Score
     paths: list[Path]
+    remarks: list[str]
     entries: list[Entry]
 
 
@@ -42,27 +43,38 @@ def read_melody(file: Path, key: Key | None = None, pickup: Fraction | None = No
     return melody
 
 
-def require_harmless(file: Path, out: Path, *, svg: bool) -> None:
+def write_harmonization(
+    file: Path,
+    out: Path,
+    reading: Reading,
+    resources: Resources,
+    *,
+    key: Key | None,
+    pickup: Fraction | None,
+    seed: int,
+    temperature: float,
+    svg: bool,
+) -> Harmonized:
+    """The setting goes to `out` as MusicXML, and beside it as MIDI."""
+    require_chance(seed, temperature)
+    melody = read_melody(file, key, pickup)._replace(seed=seed, temperature=temperature)
+    _require_harmless(file, out, svg=svg)
+    require_outside(out, reading.folder)
+    method = Method()
+    with resources.engine() as engine:
+        lessons = load_lessons(reading, method.proposals, engine.cache)
+        require_writable(out.parent)
+        (score,) = write_scores([melody], method, train(lessons, method, engine), engine)
+    remarks = [f"{file}: {remark}" for remark in melody.remarks]
+    return Harmonized(_write(score, out, svg=svg), remarks, lessons.entries)
+
+
+def _require_harmless(file: Path, out: Path, *, svg: bool) -> None:
     """Neither the setting nor a file beside it may take the tune's place."""
     if out.suffix.lower() not in _SUFFIXES or out.is_dir():
         raise ReplicationError(f"{out}: --out should name a file that ends in .musicxml")
     for path in (out, out.with_suffix(".mid"), *[out.with_suffix(".svg")] * svg):
         require_apart(file, path)
-
-
-def harmonize_melody(
-    melody: Melody, out: Path | None, reading: Reading, resources: Resources, *, svg: bool = False
-) -> Harmonized:
-    """With `out`, it is written there as MusicXML, and beside it as MIDI."""
-    method = Method()
-    if out:
-        require_outside(out, reading.folder)
-    with resources.engine() as engine:
-        lessons = load_lessons(reading, method.proposals, engine.cache)
-        if out:
-            require_writable(out.parent)
-        (score,) = write_scores([melody], method, train(lessons, method, engine), engine)
-    return Harmonized(score, _write(score, out, svg=svg) if out else [], lessons.entries)
 
 
 def _write(score: Score, out: Path, *, svg: bool) -> list[Path]:

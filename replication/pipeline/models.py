@@ -10,9 +10,10 @@ from replication.composition.extended.commissions import write_scores
 from replication.composition.extended.form import pulse_of
 from replication.composition.extended.method import Method
 from replication.composition.extended.training import load_lessons, train
-from replication.composition.request import Request
+from replication.composition.request import MOST_PIECES, Request
 from replication.datasets.corpus import Entry
 from replication.datasets.reading import Reading
+from replication.errors import require_within
 from replication.evaluation.corpus_cache import load_corpus
 from replication.evaluation.experiment import is_arff
 from replication.evaluation.jobs import Training
@@ -34,16 +35,10 @@ class Explained(NamedTuple):
     entries: list[Entry]
 
 
-class Composed(NamedTuple):
-    scores: Sequence[Score]
-    by_chance: bool
-    """Whether another seed could give another piece."""
-    entries: list[Entry]
-
-
 class Written(NamedTuple):
     paths: list[Path]
     by_chance: bool
+    """Whether another seed could give another piece."""
     entries: list[Entry]
 
 
@@ -74,41 +69,30 @@ def write_pieces(
     svg: bool = False,
 ) -> Written:
     """By the extended `method`, or with none the paper's. Names are as in `minor-7.musicxml`."""
+    require_within("the count", count, 1, MOST_PIECES)
     require_outside(out, reading.folder)
-    composed = make_pieces(request, count, reading, resources, method=method, out=out)
-    paths = [
-        path
-        for seed, score in enumerate(composed.scores, start=request.seed)
-        for path in write_beside(out / f"{request.key.mode}-{seed}", piece_files(score, svg=svg))
-    ]
-    return Written(paths, composed.by_chance, composed.entries)
-
-
-def make_pieces(
-    request: Request,
-    count: int,
-    reading: Reading,
-    resources: Resources,
-    *,
-    method: Method | None = None,
-    out: Path | None = None,
-) -> Composed:
-    """`out` is only checked, and that late, so that an impossible request leaves no folder."""
+    # The folder is checked last, so that an impossible request leaves none behind.
+    scores: Sequence[Score]
     with resources.engine() as engine:
         if method is None:
             corpus = load_corpus(reading, engine.cache)
             trainings_for(request, corpus)
-            if out:
-                require_writable(out)
-            scores, chances = zip(*compose_pieces(request, count, corpus, engine), strict=True)
-            return Composed(scores, any(chances), corpus.entries)
-        pulse_of(request.meter)
-        lessons = load_lessons(reading, method.proposals, engine.cache)
-        if out:
             require_writable(out)
-        requests = [replace(request, seed=request.seed + later) for later in range(count)]
-        pieces = write_scores(requests, method, train(lessons, method, engine), engine)
-        return Composed(pieces, request.is_drawn, lessons.entries)
+            scores, chances = zip(*compose_pieces(request, count, corpus, engine), strict=True)
+            by_chance, entries = any(chances), corpus.entries
+        else:
+            pulse_of(request.meter)
+            lessons = load_lessons(reading, method.proposals, engine.cache)
+            require_writable(out)
+            requests = [replace(request, seed=request.seed + later) for later in range(count)]
+            scores = write_scores(requests, method, train(lessons, method, engine), engine)
+            by_chance, entries = request.is_drawn, lessons.entries
+    paths = [
+        path
+        for seed, score in enumerate(scores, start=request.seed)
+        for path in write_beside(out / f"{request.key.mode}-{seed}", piece_files(score, svg=svg))
+    ]
+    return Written(paths, by_chance, entries)
 
 
 def piece_files(score: Score, *, svg: bool) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from replication.errors import ReplicationError
+from replication.errors import ReplicationError, require_within
 from replication.evaluation.cache import Cache
 from replication.evaluation.engine import Engine, Progress, no_progress
 from replication.evaluation.workers import LocalPool, Pool, Workers
@@ -24,8 +24,8 @@ class Resources:
     progress: Progress = no_progress
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
-            raise ReplicationError(f"jobs should be at least 1, not {self.jobs}")
+        if self.jobs is not None:
+            require_within("jobs", self.jobs, 1)
         if self.heap < MIN_HEAP_MB:
             raise ReplicationError(f"the heap should be at least {MIN_HEAP_MB} MB, not {self.heap}")
 

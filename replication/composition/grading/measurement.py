@@ -1,6 +1,7 @@
 """Everything that is measured of one piece, and of many together."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ from replication.composition.grading.copying import CopiedRun, voicings_of
 from replication.composition.grading.distances import Distances, distances_from
 from replication.composition.grading.faults import Faults, Rates, count_faults
 from replication.composition.grading.features import features_of
+from replication.composition.grading.matching import cut, through_midi
 from replication.composition.grading.reference import load_reference
 from replication.composition.grading.slices import slices_of, sung_lines
+from replication.score.io import opened, parse_score
 from replication.score.model import Score
 from replication.score.pitch import Key
 
@@ -73,6 +76,15 @@ def measure(score: Score, *, leave_out: Collection[str] = ()) -> Measurement:
         faults=count_faults(score, lines, slices),
         copied=reference.voicings.longest_run(voicings_of(slices), leave_out),
     )
+
+
+def measure_file(
+    file: Path | str, *, as_midi: bool, quarters: int | None, leave_out: Collection[str]
+) -> Measurement:
+    with opened(file) as content:
+        score = parse_score(content)
+        score = cut(score, quarters) if quarters else score
+        return measure(through_midi(score) if as_midi else score, leave_out=leave_out)
 
 
 def summarise(pieces: Sequence[Measurement]) -> Summary:
