@@ -105,10 +105,91 @@ def test_a_tune_moves_by_octaves_only_if_it_must(tune, first, remark):
 def test_a_tune_that_ends_in_the_relative_minor_is_in_that_key_unless_another_is_stated():
     tune = score("A4:1 C5:1 B4:1 G#4:1 | A4:4")
     assert find_melody(tune)[1:3] == (
-        Key(0, "minor"),
+        (Key(0, "minor"),) * 2,
         ["the key is taken to be A minor; --key gives another"],
     )
-    assert find_melody(tune, Key(1, "minor"))[1:3] == (Key(1, "minor"), [])
+    assert find_melody(tune, Key(1, "minor"))[1:3] == ((Key(1, "minor"),) * 2, [])
+
+
+TWINKLE = "C4:1 C4:1 G4:1 G4:1 | A4:1 A4:1 G4:2 | F4:1 F4:1 E4:1 E4:1 | D4:1 D4:1 C4:2"
+DORIAN = "D4:2 A4:2 | E4:1 F4:1 D4:2 | A4:1 C5:1 D5:2 | B4:1 G4:1 A4:2 | F4:1 E4:1 D4:2"
+
+
+def signature(fifths):
+    return f"{{<attributes><key><fifths>{fifths}</fifths></key></attributes>}}"
+
+
+def chord_at(setting, quarters):
+    """The pitch names that sound just before this moment, from the bass up."""
+    tick = quarters * setting.resolution
+    notes = (next(n for n in voice.notes if n.end >= tick) for voice in reversed(setting.voices))
+    return [str(note.pitch)[:-1] for note in notes]
+
+
+@pytest.mark.parametrize(
+    ("tune", "signed", "expected"),
+    [
+        (DORIAN, "<mode>dorian</mode>", ["D minor"]),
+        (DORIAN, "<mode>major</mode>", ["D minor"]),
+        ("G4:1 A4:1 B4:1 C5:1 | D5:1 F4:1 G4:2", "<mode>Mixolydian</mode>", ["G major"]),
+        ("C4:1 E4:1 G4:2 | E4:1 C4:1 D4:2", "<mode>major</mode>", ["C major"]),
+        (
+            f"{TWINKLE} | {signature(2)} D4:2 A4:2 | B4:2 A4:2 | G4:2 F#4:2 | E4:2 D4:2 | D4:4",
+            "",
+            ["C major", "D major"],
+        ),
+        (
+            f"{TWINKLE} | {signature(-3)} C4:2 G4:2 | Ab4:2 G4:2 | Eb4:1 D4:1 C4:2",
+            "",
+            ["C major", "C minor"],
+        ),
+    ],
+)
+def test_modes_and_changes_of_signature(tune, signed, expected):
+    keys = find_melody(score(tune, key=f"<fifths>0</fifths>{signed}")).keys
+    assert list(map(str, dict.fromkeys(keys))) == expected
+
+
+@pytest.mark.parametrize(
+    ("tune", "mode", "triad"),
+    [
+        ("E4:1 G4:1 A4:1 G4:0.5 B4:0.5 | C5:4", "major", "C E G"),
+        ("E4:1 F4:1 A4:1 G4:1 | C4:4", "major", "C E G"),
+        ("B4:1 C5:1 A4:1 F4:1 | E4:4", "phrygian", "E G# B"),
+    ],
+)
+def test_the_last_chord_stands_on_the_final(harmonize, tune, mode, triad):
+    (setting,) = harmonize([score(tune, key=f"<fifths>0</fifths><mode>{mode}</mode>")])
+    last = chord_at(setting, 8)
+    assert (last[0], set(last)) == (triad[0], set(triad.split()))
+
+
+def test_a_da_capo_tune_ends_at_its_fine(harmonize):
+    middle = "E4:1 E4:1 D4:1 C4:1 | B3:2 E4:2 | D4:1 C4:1 B3:1 B3:1 | A3:4"
+    tune = score(f'{TWINKLE} {{<sound fine="yes"/>}} | {middle} {{<sound dacapo="yes"/>}}')
+    (setting,) = harmonize([tune])
+    assert set(find_melody(tune).keys) == {Key(0, "major")}
+    assert (chord_at(setting, 14)[0], chord_at(setting, 16)[0]) == ("G", "C")
+    assert write_musicxml(setting).count(b"D.C. al Fine") == 1
+
+
+def test_a_fermata_over_another_voice_holds_the_tune_too():
+    duet = score("E4:2 C4:2", "C4:1 G3:1 C4:2")
+    first, second, third = duet.voices[1].notes
+    lower = replace(duet.voices[1], notes=(first, second._replace(fermata=True), third))
+    tune = find_melody(replace(duet, voices=(duet.voices[0], lower))).score
+    assert [note.fermata for note in tune.voices[0].notes] == [True, False]
+
+
+def test_a_midi_tunes_rests_are_printed():
+    tune = find_melody(parse_score(write_midi(score("E4:1 r:2 D4:1 | C4:4")))).score
+    assert b"<rest/>" in write_musicxml(tune)
+    assert b"print-object" not in write_musicxml(tune)
+
+
+def test_a_pickup_cannot_be_longer_than_a_bar():
+    with pytest.raises(ReplicationError, match="pickup of 9 quarter notes is over a bar"):
+        parse_score(write_midi(score(TWINKLE)), pickup=9)
 
 
 def test_the_tune_of_a_midi_file_is_its_highest_track_wherever_that_comes():
@@ -117,7 +198,9 @@ def test_the_tune_of_a_midi_file_is_its_highest_track_wherever_that_comes():
 
 
 def test_a_stated_key_follows_the_tunes_spelling():
-    assert find_melody(score("F#4:1 A#4:1 E#4:1 F#4:1"), Key(-6, "major")).key == Key(6, "major")
+    assert find_melody(score("F#4:1 A#4:1 E#4:1 F#4:1"), Key(-6, "major")).keys == (
+        Key(6, "major"),
+    )
 
 
 def test_words_written_under_another_voice_go_to_the_tune():
@@ -168,4 +251,5 @@ def test_a_triplet_gets_its_bracket():
     thirds = "{<attributes><divisions>3</divisions></attributes>} C4:1 D4:2 E4:9"
     written = write_musicxml(score(thirds)).decode()
     assert written.count('<tuplet type="start"/>') == written.count('<tuplet type="stop"/>') == 1
+    assert "<beam" not in written  # An eighth and a quarter.
     assert 'class="tuplet"' in engrave(score(thirds))

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from replication.score.model import Score
-from replication.score.pitch import Key
+from replication.score.pitch import Key, Pitch
 
 
 def resolve_key(score: Score, *, doubt_major: bool = True) -> tuple[Key, bool]:
@@ -36,9 +36,13 @@ def as_spelled(key: Key, score: Score) -> Key:
     return Key(key.fifths + 12 * twins_away, key.mode)
 
 
-def _closes_on(score: Score, key: Key) -> bool:
+def closing_pitch(score: Score) -> Pitch | None:
+    """The lowest of the notes that end last."""
     endings = (next((n for n in reversed(voice.notes) if n.pitch), None) for voice in score.voices)
-    last = [
-        (-note.end, note.pitch.midi, note.pitch.fifths) for note in endings if note and note.pitch
-    ]
-    return bool(last) and min(last)[-1] == key.tonic
+    last = [(-note.end, note.pitch.midi, note.pitch) for note in endings if note and note.pitch]
+    return min(last)[-1] if last else None
+
+
+def _closes_on(score: Score, key: Key) -> bool:
+    last = closing_pitch(score)
+    return last is not None and last.fifths == key.tonic

@@ -136,6 +136,9 @@ def _bars(
     for onset, meter in sorted(({0: _DEFAULT_METER} | dict(meters)).items()):
         if 0 <= onset < end and (not changes or meter != changes[-1][1]):
             changes.append((onset, meter))
+    longest = max((meter.bar_length() for _, meter in changes[:2]), default=pickup)
+    if pickup > longest:
+        raise ReplicationError(f"a pickup of {pickup / QUARTER:g} quarter notes is over a bar long")
     if changes and 0 < pickup < (changes[1][0] if changes[1:] else end):
         changes.insert(1, (pickup, changes[0][1]))
     key_onsets = sorted(keys)

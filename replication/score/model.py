@@ -22,6 +22,9 @@ UNMARKED_TEMPO = 76.0
 
 SATB = ("soprano", "alto", "tenor", "bass")
 
+RANGES = (range(57, 82), range(53, 75), range(48, 70), range(36, 65))
+"""The MIDI keys of each voice in Bach's chorales, after Fang et al. (2020)."""
+
 Sign = Literal["segno", "coda", "to-coda", "fine", "da-capo", "dal-segno"]
 """`segno` and `coda` stand at the start of their bar, and the others at its end."""
 
@@ -32,6 +35,11 @@ class Meter(NamedTuple):
 
     def bar_length(self, resolution: int = QUARTER) -> int:
         return 4 * resolution * self.beats // self.beat_type
+
+    @property
+    def is_compound(self) -> bool:
+        """Whether its eighths go in threes."""
+        return self.beat_type == 8 and self.beats % 3 == 0
 
     def __str__(self) -> str:
         return f"{self.beats}/{self.beat_type}"
@@ -100,6 +108,11 @@ class Bar(NamedTuple):
     def end(self) -> int:
         return self.onset + self.duration
 
+    def beat_at(self, tick: int, resolution: int) -> tuple[int, int]:
+        """The quarter-note beat, dotted in a compound meter, and the ticks since it began."""
+        beat = resolution * 3 // 2 if self.meter and self.meter.is_compound else resolution
+        return divmod(tick - self.onset + self.offset, beat)
+
 
 @dataclass(frozen=True)
 class Voice:
@@ -126,6 +139,8 @@ class Score:
     tempos: tuple[Tempo, ...] = field(default=(), compare=False)
     transcribed: bool = field(default=False, compare=False)
     """Whether it was made from MIDI, so that its ties and spellings are not the file's own."""
+    church_mode: str = field(default="", compare=False)
+    """Such as `dorian`, if the opening signature names a mode that is neither major nor minor."""
 
     @property
     def key(self) -> Key | None:

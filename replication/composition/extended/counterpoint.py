@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from replication.composition.extended import part_writing
-from replication.composition.extended.part_writing import RANGES
 from replication.datasets.extended.chords import Tone
 from replication.datasets.extended.frames import Frame
 from replication.datasets.extended.reduction import BASS, SOPRANO, Step
+from replication.score.model import RANGES
 
 _SECONDS_AND_SEVENTHS = (1, 2, 10, 11)
 

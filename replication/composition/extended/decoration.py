@@ -104,12 +104,20 @@ def _written(
     if voice == SOPRANO and (ornament.tied != frame.held or passage.after[voice].tied):
         return None
     previous = passage.before[voice].tones[-1] if passage.before else None
-    tones = [main if step == 0 else _neighbour(main, step, heard, frame) for step in ornament.steps]
-    if previous and ornament.steps[0] and previous.line == tones[0].line:
-        tones[0] = previous
+    tones = tones_of(ornament, main, previous, heard, frame)
     if ornament.tied and not (passage.is_joined and previous == tones[0]):
         return None
     return Figure(onsets, tuple(tones), ornament.tied)
+
+
+def tones_of(
+    ornament: Ornament, main: Tone, previous: Tone | None, heard: Sequence[Step], frame: Frame
+) -> list[Tone]:
+    """An ornament has only steps on the staff. `heard` is this step and the next two."""
+    tones = [main if step == 0 else _neighbour(main, step, heard, frame) for step in ornament.steps]
+    if previous and ornament.steps[0] and previous.line == tones[0].line:
+        tones[0] = previous
+    return tones
 
 
 def _onsets(starts: tuple[int, ...], frame: Frame) -> tuple[int, ...] | None:

@@ -20,7 +20,7 @@ _UNCHOSEN = Pitch("C", 0, 5)
 
 def pulse_of(meter: Meter) -> int:
     """The beat, or the dotted beat of a compound meter."""
-    is_compound = meter.beat_type == 8 and meter.beats in (6, 9, 12)
+    is_compound = meter.is_compound and 6 <= meter.beats <= 12
     if meter.beat_type not in (2, 4, 8) or not (is_compound or 2 <= meter.beats <= 6):
         raise ReplicationError(
             f"cannot compose in {meter}: give two to six halves, quarters or eighths, 9/8 or 12/8"

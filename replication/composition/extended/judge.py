@@ -37,13 +37,19 @@ class Judge:
         ]
         closing = frames[index + 1 : index + self._frame.until + 1]
         self._notes_to_go = sum(not frame.held for frame in closing)
+        cadence = self._given[index + self._frame.until] if self._given else None
+        self._is_phrygian = cadence is not None and progression.is_phrygian_close(
+            cadence.before, cadence.tones[0], self._key
+        )
 
     def _in_time(self, old: T, new: T) -> tuple[T, T]:
         return (new, old) if self._backward else (old, new)
 
     def chord(self, history: History, chord: Chord) -> float:
         frame, last = self._frame, history.window[-1]
-        penalty = progression.placing(chord, frame, index=self._index)
+        penalty = progression.placing(
+            chord, frame, index=self._index, is_phrygian=self._is_phrygian
+        )
         if self._link:
             penalty += progression.succession(*self._in_time(last.chord, chord), self._link)
             if self._link.held and not self._given:
@@ -122,24 +128,33 @@ class Judge:
             earlier, later = self._in_time(
                 (last[other].midi, last[voice].midi), (placed.midi, tone.midi)
             )
-            if other < voice:
+            if other == SOPRANO and self._given:
+                penalty += self._against_tune(voice, earlier, later)
+            elif other < voice:
                 penalty += part_writing.motion(other, voice, earlier, later)
             else:
                 penalty += part_writing.motion(voice, other, earlier[::-1], later[::-1])
-            if other == SOPRANO and self._given:
-                # The tune's passing notes can make parallels that its main notes do not.
-                left, reached = (
-                    self._given[self._later - 1].tones[-1],
-                    self._given[self._later].tones[0],
-                )
-                penalty += (
-                    2
-                    * FORBIDDEN
-                    * part_writing.are_parallel(left.midi, earlier[1], reached.midi, later[1])
-                )
             for back in self._jumps:
                 far = draft.history.step(back).tones
                 penalty += FORBIDDEN * part_writing.are_parallel(
                     far[other].midi, far[voice].midi, placed.midi, tone.midi
                 )
         return penalty
+
+    def _against_tune(self, voice: int, earlier: tuple[int, int], later: tuple[int, int]) -> float:
+        """The tune's passing notes can make parallels that its main notes do not, or break them.
+
+        Into a cadence only those that sound count, or sol–ti–do could not stand on V–I. At the very
+        end the bass may even answer the tune's sol–do in contrary motion.
+        """
+        left = (self._given[self._later - 1].tones[-1].midi, earlier[1])
+        reached = (self._given[self._later].tones[0].midi, later[1])
+        are_parallel = part_writing.are_parallel(*left, *reached)
+        if self._link is None or self._link.until:
+            return (
+                part_writing.motion(SOPRANO, voice, earlier, later) + 2 * FORBIDDEN * are_parallel
+            )
+        is_contrary = (reached[0] - left[0]) * (reached[1] - left[1]) < 0
+        if are_parallel and is_contrary and voice == BASS and progression.is_final(self._link):
+            return POOR
+        return part_writing.motion(SOPRANO, voice, left, reached)

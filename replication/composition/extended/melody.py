@@ -1,16 +1,15 @@
 """Finding the tune in a user's score, with its key and a register that leaves room below it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from replication.composition.extended.part_writing import RANGES
+from replication.composition.extended.tonality import keys_by_signature
 from replication.composition.request import HARMONIZING_TEMPERATURE
-from replication.datasets.extended.chords import pitch_class
 from replication.datasets.extended.reduction import ALTO, SOPRANO
-from replication.datasets.keys import as_spelled, resolve_key
 from replication.errors import ReplicationError
 from replication.score.lines import height
-from replication.score.model import SATB, Note, Score, Voice
+from replication.score.model import RANGES, SATB, Bar, Note, Score, Voice
 from replication.score.pitch import Interval, Key
 from replication.score.repeats import play_repeats
 from replication.score.texture import four_parts
@@ -31,7 +30,8 @@ class Melody(NamedTuple):
 
     score: Score
     """With that one voice."""
-    key: Key
+    keys: Sequence[Key]
+    """For each bar."""
     remarks: list[str]
     """What was assumed or changed, for the user to be told."""
     seed: int = 1
@@ -45,19 +45,21 @@ def find_melody(score: Score, stated: Key | None = None) -> Melody:
     voice = _top_voice(score)
     if score.quarters(score.bars[-1].end) > MAX_QUARTERS:
         raise ReplicationError(f"longer than the limit of {MAX_QUARTERS:,} quarter notes")
-    key, remarks = (as_spelled(stated, score), []) if stated else _key(score, voice)
-    tune = _signed(replace(score, voices=(voice,)), key)
-    play_repeats(tune)  # Repeats that MIDI could not play are refused now, and not after the work.
+    by_signature = keys_by_signature(play_repeats(score), stated)
+    # Nothing is sung under any other signature, so any key will do there.
+    keys = tuple(by_signature.get(bar.key) or Key(0, "major") for bar in score.bars)
+    remarks = _remarks(score, by_signature, is_stated=stated is not None)
+    tune = _signed(replace(score, voices=(voice,)), keys[0])
     if octaves := _octaves_to_move(tune):
         tune = transpose(tune, Interval(0, 12 * octaves))
         distance = "an octave" if abs(octaves) == 1 else f"{abs(octaves)} octaves"
         way = "up" if octaves > 0 else "down"
         remarks.append(f"the tune is moved {way} {distance}, into the soprano's range")
-    return Melody(tune, key, remarks)
+    return Melody(tune, keys, remarks)
 
 
 def _top_voice(score: Score) -> Voice:
-    """Where voices share a staff, the words and the unisons may be written in the lower one."""
+    """The words, the fermatas and the unisons may be written in a lower voice."""
     if tuple(voice.name for voice in score.voices[: len(SATB)]) == SATB:
         score = four_parts(score)
     times = [sum(note.duration for note in _pitched(voice)) for voice in score.voices]
@@ -72,25 +74,30 @@ def _top_voice(score: Score) -> Voice:
         for note in voice.notes
         if note.lyrics
     }
+    pauses = {note.end for voice in score.voices for note in voice.notes if note.fermata}
     notes = (
-        note._replace(lyrics=words.get(note.onset, ())) if note.pitch else note
+        note._replace(
+            lyrics=words.get(note.onset, ()) if note.pitch else (),
+            fermata=note.end in pauses,
+            written=True,
+        )
         for note in top.notes
     )
     return replace(top, notes=tuple(notes))
 
 
-def _key(score: Score, voice: Voice) -> tuple[Key, list[str]]:
-    """A bare tune says little of its mode, but one that closes on the relative minor is in it."""
-    key, inferred = resolve_key(score)
-    relative = Key(key.fifths, "minor")
-    lasts = [_pitched(each)[-1] for each in score.voices if _pitched(each)]
-    closing = [
-        note.pitch.midi for note in lasts if note.pitch and note.end >= _pitched(voice)[-1].end
+def _remarks(score: Score, keys: Mapping[Key | None, Key], *, is_stated: bool) -> list[str]:
+    """On each key that the file does not give."""
+    firsts: dict[Key | None, Bar] = {}
+    for bar in score.bars:
+        firsts.setdefault(bar.key, bar)
+    return [
+        f"from bar {bar.number} the key is taken to be {keys[signature]}"
+        if bar.onset
+        else f"the key is taken to be {keys[signature]}; --key gives another"
+        for signature, bar in firsts.items()
+        if keys.get(signature, signature) != signature and (bar.onset or not is_stated)
     ]
-    in_one_key = score.bars[-1].key == score.key
-    if key != relative and in_one_key and min(closing) % 12 == pitch_class(relative.tonic):
-        key, inferred = relative, True
-    return key, [f"the key is taken to be {key}; --key gives another"] * inferred
 
 
 def _pitched(voice: Voice) -> list[Note]:

@@ -15,12 +15,10 @@ from replication.datasets.extended.chords import (
     Tone,
 )
 from replication.datasets.extended.reduction import ALTO, BASS, SOPRANO, TENOR
+from replication.score.model import RANGES
 from replication.score.pitch import Key
 
 SLIGHT, POOR, BAD, FORBIDDEN = 1.0, 3.0, 8.0, 25.0
-
-RANGES = (range(57, 82), range(53, 75), range(48, 70), range(36, 65))
-"""Bach's own, as MIDI keys, from the top down."""
 
 _COMFORTABLE = (range(60, 80), range(55, 74), range(50, 68), range(41, 61))
 _WIDEST_GAPS = {(SOPRANO, ALTO): 12, (ALTO, TENOR): 12, (TENOR, BASS): 19}

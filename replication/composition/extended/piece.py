@@ -32,8 +32,9 @@ def compose(request: Request, predictors: Predictors, method: Method) -> Score:
 
 def harmonize(melody: Melody, predictors: Predictors, method: Method) -> Score:
     """Three voices under the tune, which is kept as it is written."""
-    tune, key, chance = melody.score, melody.key, Chance(melody.seed, melody.temperature)
-    frames = cut(tune, key, find_pulses(tune))
+    tune, chance = melody.score, Chance(melody.seed, melody.temperature)
+    as_heard = (bar._replace(key=key) for bar, key in zip(tune.bars, melody.keys, strict=True))
+    frames = cut(replace(tune, bars=tuple(as_heard)), melody.keys[0], find_pulses(tune))
     outline = Outline(frames, fragments(tune.voices[0], frames), jumps(tune, frames))
     _, *lower = _voices(tune, outline, predictors, method, chance)
     return replace(tune, voices=(Voice(SATB[0], tune.voices[0].notes), *lower))

@@ -30,21 +30,31 @@ def is_dominant(chord: Chord, of: int) -> bool:
     return chord.root == of + 1 and chord.quality in ("maj", "7")
 
 
-def placing(chord: Chord, frame: Frame, *, index: int) -> float:
-    """A piece opens in its key and closes V–I, and every phrase closes on a plain triad."""
+def is_phrygian_close(before: Tone | None, last: Tone, key: Key) -> bool:
+    """Whether a tune in a minor key ends with a step to its fifth."""
+    is_step = before is not None and abs(before.line - last.line) == 1
+    return is_step and key.mode == "minor" and last.fifths == key.tonic + 1
+
+
+def placing(chord: Chord, frame: Frame, *, index: int, is_phrygian: bool) -> float:
+    """A piece opens in its key and closes V–I, and every phrase closes on a plain triad.
+
+    A Phrygian tune closes on the dominant instead.
+    """
     tonic = frame.key.tonic
     penalty = {"other": BAD, "aug": BAD, "maj7": SLIGHT}.get(chord.quality, 0.0)
     if index == 0 and chord != tonic_chord(frame.key):
         penalty += SLIGHT if frame.strength == WEAK and is_dominant(chord, tonic) else BAD
     if frame.until == 0 and chord.quality not in ("maj", "min"):
         penalty += FORBIDDEN
+    may_end_minor = frame.key.mode == "minor" and not is_phrygian
     if is_final(frame) and (
-        chord.root != tonic or (chord.quality, frame.key.mode) == ("min", "major")
+        chord.root != tonic + is_phrygian or (chord.quality == "min" and not may_end_minor)
     ):
         penalty += 2 * BAD
     if frame.until == 0 and chord.root < frame.key.fifths:
         penalty += POOR  # Bach seldom rests on the flat side.
-    if is_final(frame, 1) and not is_dominant(chord, tonic):
+    if is_final(frame, 1) and not (is_phrygian or is_dominant(chord, tonic)):
         penalty += BAD
     if index == frame.since or frame.phrases_left == 0:
         penalty += _homing(chord, frame, is_opening=index == frame.since)

@@ -5,10 +5,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from replication.composition.grading.slices import Line, Slice
-from replication.score.model import SATB, Score
-
-RANGES = (range(57, 82), range(53, 75), range(48, 70), range(36, 65))
-"""The MIDI keys of each voice in Fang et al.'s corpus, from the soprano down."""
+from replication.score.model import RANGES, SATB, Score
 
 _PERFECT = (0, 7)
 
@@ -76,8 +73,8 @@ def count_faults(score: Score, lines: Sequence[Line], slices: Sequence[Slice]) -
 
 
 def _on_beat(score: Score, tick: int) -> bool:
-    bar = score.bars[score.bar_index(tick)]
-    return (tick - bar.onset + bar.offset) % score.resolution == 0
+    _, late = score.bars[score.bar_index(tick)].beat_at(tick, score.resolution)
+    return not late
 
 
 def _crossed(sonority: Slice) -> bool:

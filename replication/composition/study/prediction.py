@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from replication.composition.extended.decoration import tones_of
 from replication.composition.extended.predictor import FLOOR
 from replication.composition.study.records import NoteRow, PredictionRow
 from replication.datasets.dataset import Dataset
 from replication.datasets.extended.chords import Tone
 from replication.datasets.extended.ornaments import Ornament, ornament_from_label
+from replication.datasets.extended.reduction import Reduction
 from replication.datasets.extended.tables import LINES, ORNAMENTS, Worked
 from replication.errors import ReplicationError
 from replication.evaluation.engine import Engine
@@ -99,9 +101,8 @@ class Examiner:
                         main = sung.index(reduction.steps[index].tones[voice])
                         correct += next(rights) and bool(struck[index][main])
                     elif dataset == figures.name:
-                        correct += _ornamental_notes_right(
-                            ornament_from_label(label), known, next(odds)
-                        )
+                        guess = _likeliest_in_rhythm(ornament_from_label(label), known, next(odds))
+                        correct += _ornamental_notes_right(guess, reduction, index, voice)
             yield NoteRow(name, notes, correct)
 
 
@@ -110,16 +111,31 @@ def _classes(dataset: Dataset) -> NDArray[np.intp]:
     return np.array([places[str(row[-1])] for row in dataset.rows])
 
 
-def _ornamental_notes_right(
+def _likeliest_in_rhythm(
     actual: Ornament | None, known: Sequence[Ornament | None], odds: NDArray[np.float32]
-) -> int:
-    if actual is None or len(actual.starts) == 1:
-        return 0
+) -> Ornament | None:
+    if actual is None:
+        return None
     alike = [
         (odds[place], ornament)
         for place, ornament in enumerate(known)
         if ornament and (ornament.starts, ornament.tied) == (actual.starts, actual.tied)
     ]
     chance, guess = max(alike, key=lambda pair: pair[0])
-    counted = set(range(actual.tied, len(actual.steps))) - {actual.steps.index(0)}
-    return sum(guess.steps[place] == actual.steps[place] for place in counted) if chance else 0
+    return guess if chance else None
+
+
+def _ornamental_notes_right(
+    guess: Ornament | None, reduction: Reduction, index: int, voice: int
+) -> int:
+    """Those that the composer would write at Bach's pitch, accidental and all."""
+    actual = reduction.ornament(index, voice)
+    if guess is None or actual is None:
+        return 0
+    frames, steps, notes = reduction
+    before = notes[index - 1][voice][-1].pitch if index else None
+    main, heard = steps[index].tones[voice], steps[index : index + 3]
+    written = tones_of(guess, main, before and Tone.of(before), heard, frames[index])
+    sung = [note.pitch and Tone.of(note.pitch) for note in notes[index][voice]]
+    counted = set(range(actual.tied, len(sung))) - {actual.steps.index(0)}
+    return sum(written[place] == sung[place] for place in counted)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from replication.datasets.extended.phrases import phrase_ends
+from replication.datasets.extended.phrases import ending, phrase_ends
 from replication.datasets.extended.pulse import strength_at
 from replication.score.model import Bar, Meter, Note, Score
 from replication.score.pitch import Key
@@ -28,6 +28,7 @@ class Frame(NamedTuple):
     until: int
     """Frames until its cadence."""
     phrases_left: int
+    """Until the last as played, which a D.C. or D.S. may put before the last as written."""
 
     @property
     def end(self) -> int:
@@ -49,13 +50,15 @@ def sounding(notes: Sequence[Note], start: int, end: int) -> Sequence[Note]:
 def cut(score: Score, key: Key, pulses: Mapping[Meter | None, int]) -> list[Frame]:
     """The frames under the top voice. Its rests have none, and a phrase's last note has one."""
     phrases = list(_phrases(score, pulses))
+    fine = ending(score)
+    final = sum(spans[0].start < fine for spans in phrases)
     frames = []
     for number, spans in enumerate(phrases, start=1):
         for since, (start, end, held) in enumerate(spans):
             bar = score.bars[score.bar_index(start)]
             pulse = pulses[bar.meter]
             weight = strength_at(score, start, pulse)
-            where = (since, len(spans) - 1 - since, len(phrases) - number)
+            where = (since, len(spans) - 1 - since, (final - number) % len(phrases))
             local = _key_in(bar, score, key)
             dotted = score.quarters(pulse).numerator == 3
             frames.append(Frame(start, end - start, pulse, dotted, local, weight, held, *where))

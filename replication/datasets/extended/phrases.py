@@ -25,6 +25,13 @@ class _Stop(NamedTuple):
     is_certain: bool
 
 
+def ending(score: Score) -> int:
+    """The tick at which the piece ends when it is played."""
+    returns = any(bar.signs & {"da-capo", "dal-segno"} for bar in score.bars)
+    fines = (bar for bar in score.bars if returns and "fine" in bar.signs)
+    return next(fines, score.bars[-1]).end
+
+
 def phrase_ends(score: Score, tune: Sequence[Note], pulses: Mapping[Meter | None, int]) -> set[int]:
     """The places in `tune`, whose ties are merged, of the notes that end phrases."""
     sounding = [place for place, note in enumerate(tune) if note.pitch]
@@ -68,7 +75,11 @@ def _stop(
         + any(syllable.text.endswith(_PUNCTUATION) for syllable in note.lyrics[:1])
         - 3 * (length < 1 or (end - bar.onset + bar.offset) % pulse != 0)
     )
-    is_certain = following == len(tune) or any(each.fermata for each in tune[place:following])
+    is_certain = (
+        following == len(tune)
+        or any(each.fermata for each in tune[place:following])
+        or ("fine" in score.bars[score.bar_index(note.end - 1)].signs and end >= bar.end)
+    )
     return _Stop(place, length, worth, is_certain)
 
 

@@ -28,7 +28,7 @@ def _pulse(meter: Meter | None, lengths: Sequence[int], quarter: int) -> int:
         return next((pulse for pulse in (4 * quarter, 2 * quarter) if suits(pulse)), quarter)
     bar = meter.bar_length(quarter)
     beat = max(1, bar // meter.beats)
-    if beat < quarter and meter.beats % 3 == 0 and meter.beats > 3:
+    if beat < quarter and meter.beats % 3 == 0:
         return 3 * beat
     pulse = beat if bar % quarter else quarter
     widest = beat if meter.beats % 3 == 0 else bar

@@ -9,7 +9,7 @@ from replication.score.lines import Stroke, by_staff, filled, separate
 from replication.score.model import QUARTER, Bar, Meter, Score, Tempo, Voice
 from replication.score.musicxml.document import Element, measures_by_part, parse_document
 from replication.score.musicxml.part import Measure, PartReader
-from replication.score.musicxml.values import Clock
+from replication.score.musicxml.values import Clock, read_church_mode
 from replication.score.pitch import Key
 from replication.score.texture import name_voices
 
@@ -55,7 +55,14 @@ def _read(root: Element, clock: Clock) -> Score:
         for tempo in measure.tempos
     }
     changes = tuple(map(Tempo._make, sorted(tempos.items())))
-    return Score(title, name_voices(voices), tuple(bars), clock.resolution, changes)
+    return Score(
+        title,
+        name_voices(voices),
+        tuple(bars),
+        clock.resolution,
+        changes,
+        church_mode=read_church_mode(root),
+    )
 
 
 def _words(text: str | None) -> str:

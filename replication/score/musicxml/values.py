@@ -100,8 +100,17 @@ def read_key(element: Element) -> Key | None:
     fifths = element.findtext("fifths")
     if fifths is None:
         return None
-    mode = (element.findtext("mode") or "").strip().lower()
-    return Key(whole(fifths, "fifths", -35, 35), _MODES.get(mode))
+    return Key(whole(fifths, "fifths", -35, 35), _MODES.get(_mode_name(element)))
+
+
+def read_church_mode(score: Element) -> str:
+    key = score.find(".//key")
+    mode = "" if key is None else _mode_name(key)
+    return "" if mode in {*_MODES, "none"} else mode
+
+
+def _mode_name(key: Element) -> str:
+    return (key.findtext("mode") or "").strip().lower()
 
 
 def read_meter(element: Element) -> Meter | None:

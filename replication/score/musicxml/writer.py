@@ -1,7 +1,7 @@
 """From a `Score` to MusicXML 4.0, in open score."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import groupby
@@ -46,6 +46,7 @@ def _measures(score: Score, voice: Voice) -> list[Element]:
     measures = []
     previous: Note | None = None
     tempos = deque(score.tempos if voice is score.voices[0] else ())
+    words = _sign_words(score) if voice is score.voices[0] else {}
     for index, (bar, notes) in enumerate(zip(score.bars, score.notes_by_bar(voice), strict=True)):
         before = score.bars[index - 1] if index else None
         after = score.bars[index + 1] if index + 1 < len(score.bars) else None
@@ -53,7 +54,7 @@ def _measures(score: Score, voice: Voice) -> list[Element]:
         # An empty <attributes> or <barline> says nothing.
         opening = (_left_barline(bar, before), _attributes(bar, before, voice, score.resolution))
         measure.extend(element for element in opening if len(element))
-        measure.extend(_sign(sign) for sign in sorted(bar.signs & {"segno", "coda"}))
+        measure.extend(_sign(sign, words) for sign in sorted(bar.signs & {"segno", "coda"}))
         shown: dict[tuple[str, int], int] = {}
         beams, brackets = _beams(notes, bar, score.resolution), _brackets(notes, score)
         for note, beam, bracket in zip(notes, beams, brackets, strict=True):
@@ -64,7 +65,7 @@ def _measures(score: Score, voice: Voice) -> list[Element]:
             quarters = score.quarters(note.duration)
             measure.append(_note(note, quarters, accidental, beam, bracket, held=held))
             previous = note
-        measure.extend(_sign(sign) for sign in sorted(bar.signs - {"segno", "coda"}))
+        measure.extend(_sign(sign, words) for sign in sorted(bar.signs - {"segno", "coda"}))
         if len(closing := _right_barline(bar, after)):
             measure.append(closing)
         measures.append(measure)
@@ -121,9 +122,24 @@ def _right_barline(bar: Bar, after: Bar | None) -> Element:
     return barline
 
 
-def _sign(sign: Sign) -> Element:
-    printed = E(sign) if sign in {"segno", "coda"} else E.words(sign.replace("-", " ").title())
-    return E.direction(E("direction-type", printed), E.sound({SOUND_ATTRIBUTES[sign]: "yes"}))
+def _sign_words(score: Score) -> dict[Sign, str]:
+    signs = {sign for bar in score.bars for sign in bar.signs}
+    goal = " al Coda" if "to-coda" in signs else " al Fine" if "fine" in signs else ""
+    return {
+        "fine": "Fine",
+        "to-coda": "To Coda",
+        "da-capo": f"D.C.{goal}",
+        "dal-segno": f"D.S.{goal}",
+    }
+
+
+def _sign(sign: Sign, words: Mapping[Sign, str]) -> Element:
+    """Every part plays a sign, but only the one that is given the `words` prints it."""
+    sound = E.sound({SOUND_ATTRIBUTES[sign]: "yes"})
+    if not words:
+        return sound
+    printed = E.words(words[sign]) if sign in words else E(sign)
+    return E.direction(E("direction-type", printed), sound, placement="above")
 
 
 def _tempo(tempo: Tempo, now: int) -> Element:
@@ -146,13 +162,12 @@ def _accidental(note: Note, key: Key | None, shown: dict[tuple[str, int], int]) 
 
 
 def _beams(notes: Sequence[Note], bar: Bar, resolution: int) -> Iterator[str | None]:
-    """Join the notes shorter than a quarter that start within one beat."""
-    is_compound = bar.meter and bar.meter.beat_type == 8 and bar.meter.beats % 3 == 0
-    beat = resolution * 3 // 2 if is_compound else resolution
+    """Join the notes with flags that start within one beat."""
 
     def beat_of(note: Note) -> int | None:
-        is_flagged = note.pitch and note.duration < resolution
-        return (note.onset - bar.onset + bar.offset) // beat if is_flagged else None
+        shape = _shape(Fraction(note.duration, resolution))
+        is_flagged = note.pitch and shape and _TYPES.index(shape[0]) > _TYPES.index("quarter")
+        return bar.beat_at(note.onset, resolution)[0] if is_flagged else None
 
     for shared_beat, group in groupby(notes, key=beat_of):
         count = len(list(group))
