@@ -111,7 +111,8 @@ class Judge:
         penalty = part_writing.inversion(draft.chord, tone, is_strong=frame.strength != WEAK)
         if tone.fifths != draft.chord.root:
             if frame.until == 0:
-                penalty += FORBIDDEN
+                # Even a parallel across a repeat sign is better than an inverted last chord.
+                penalty += FORBIDDEN + BAD * progression.is_final(frame)
             elif progression.is_final(frame, 1) or self._index == 0:
                 penalty += BAD
         third, second, first = (step.tones[BASS] for step in draft.history.window[-3:])

@@ -51,7 +51,7 @@ def placing(chord: Chord, frame: Frame, *, index: int, is_phrygian: bool) -> flo
     if is_final(frame) and (
         chord.root != tonic + is_phrygian or (chord.quality == "min" and not may_end_minor)
     ):
-        penalty += 2 * BAD
+        penalty += FORBIDDEN
     if frame.until == 0 and chord.root < frame.key.fifths:
         penalty += POOR  # Bach seldom rests on the flat side.
     if is_final(frame, 1) and not (is_phrygian or is_dominant(chord, tonic)):
