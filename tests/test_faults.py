@@ -161,7 +161,7 @@ def test_java_out_of_memory(cache, tmp_path):
         "evaluate",
         ROOT / "arff/chord-major.arff",
         "--classifier",
-        "RandomTree",
+        "J48",
         "--repetitions",
         1,
     ]
@@ -176,14 +176,14 @@ def test_work_that_outgrows_the_default_heap_gets_a_larger_one(monkeypatch):
     monkeypatch.setattr("replication.evaluation.workers.DEFAULT_HEAP_MB", 16)
     with Resources(heap=16, jobs=1).engine(cache=Cache(fresh=True)) as engine:
         table = read_table(ROOT / "arff/chord-major.arff")
-        (fold,) = Series("paper", table, Learner.parse("RandomTree")).folds(1, 1)
+        (fold,) = Series("paper", table, Learner.parse("J48")).folds(1, 1)
         assert list(cross_validate([fold], engine).outcomes) == [fold]
 
 
 def test_an_experiment_can_ask_for_more_heap():
     with Resources(heap=16).engine(least_heap=256) as engine:
         table = read_table(ROOT / "arff/chord-major.arff")
-        (fold,) = Series("paper", table, Learner.parse("RandomTree")).folds(1, 1)
+        (fold,) = Series("paper", table, Learner.parse("J48")).folds(1, 1)
         assert list(cross_validate([fold], engine).outcomes) == [fold]
 
 

@@ -19,7 +19,7 @@ from replication.learners.table import Table
 from replication.report.proposals import sections
 from replication.score.io import read_score
 from replication.score.ties import merge_ties
-from tests.support import ROOT, refusal
+from tests.support import ROOT, refusal, replication
 
 STUDY = ROOT / "results" / "extended"
 
@@ -78,6 +78,12 @@ def test_the_committed_study_has_every_variant_and_the_docs_give_its_tables():
     page = (ROOT / "docs" / "proposals.md").read_text(encoding="utf-8")
     for section in sections(STUDY):
         assert [grid.title for grid in section.grids if grid.markdown() not in page] == []
+
+
+def test_the_committed_pieces_are_what_the_method_writes_today(tmp_path):
+    replication("compose", "--method", "extended", "--out", tmp_path)
+    written, committed = tmp_path / "major-1.musicxml", STUDY / "pieces" / "major.musicxml"
+    assert written.read_bytes() == committed.read_bytes()
 
 
 def test_a_smaller_study_never_replaces_a_fuller_one(tmp_path):
