@@ -112,7 +112,15 @@ def workers_of(process):
     return [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]
 
 
-def test_ctrl_c(cache, finish):
+@pytest.fixture
+def interruptible():
+    """A shell starts background jobs deaf to Ctrl-C, and their children inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c(cache, finish, interruptible):
     # chord-minor keeps the workers inside one Java call for many seconds.
     slow = [*COMMAND, *WORK, ROOT / "arff" / "chord-minor.arff"]
     with started(*slow) as run:
