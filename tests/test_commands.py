@@ -38,7 +38,8 @@ def test_datasets_needs_neither_java_nor_music21s_code(small_folder, small_arff,
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "lxml" in imported
     assert imported.isdisjoint({"jpype", "music21"})
-    assert {path.name: path.read_bytes() for path in tmp_path.glob("*.arff")} == {
+    (tmp_path / "corpus.csv").unlink()  # The one file that is no dataset.
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
         path.name: path.read_bytes() for path in small_arff.iterdir()
     }
 

@@ -24,15 +24,15 @@ def keys_by_signature(played: Score, stated: Key | None) -> dict[Key | None, Key
     """From a score with its repeats played out. `stated` is the key of its opening signature."""
     runs = sorted(_runs(played), key=lambda run: run.bars[-1].end)
     longest = {run.key: run for run in runs}
-    keys = {
-        signature: _key_of(run) if len(longest) == 1 else _key_of_section(run)
-        for signature, run in longest.items()
-    }
+    keys: dict[Key | None, Key] = {}
     if stated:
         keys[played.key] = as_spelled(stated, longest.get(played.key, played))
     elif played.key and (near := _NEAREST_KEYS.get(played.church_mode)):
         keys[played.key] = near._replace(fifths=played.key.fifths + near.fifths)
-    return keys
+    infer = _key_of if len(longest) == 1 else _key_of_section
+    return keys | {
+        signature: infer(run) for signature, run in longest.items() if signature not in keys
+    }
 
 
 def _runs(score: Score) -> Iterator[Score]:

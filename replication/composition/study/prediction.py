@@ -101,8 +101,12 @@ class Examiner:
                         main = sung.index(reduction.steps[index].tones[voice])
                         correct += next(rights) and bool(struck[index][main])
                     elif dataset == figures.name:
-                        guess = _likeliest_in_rhythm(ornament_from_label(label), known, next(odds))
-                        correct += _ornamental_notes_right(guess, reduction, index, voice)
+                        actual = ornament_from_label(label)
+                        guess = _likeliest_in_rhythm(actual, known, next(odds))
+                        if actual and guess:
+                            correct += _ornamental_notes_right(
+                                actual, guess, reduction, index, voice
+                            )
             yield NoteRow(name, notes, correct)
 
 
@@ -114,7 +118,8 @@ def _classes(dataset: Dataset) -> NDArray[np.intp]:
 def _likeliest_in_rhythm(
     actual: Ornament | None, known: Sequence[Ornament | None], odds: NDArray[np.float32]
 ) -> Ornament | None:
-    if actual is None:
+    """None if there is no note beside the main one to guess, or no guess to make."""
+    if actual is None or len(actual.starts) == 1:
         return None
     alike = [
         (odds[place], ornament)
@@ -126,12 +131,9 @@ def _likeliest_in_rhythm(
 
 
 def _ornamental_notes_right(
-    guess: Ornament | None, reduction: Reduction, index: int, voice: int
+    actual: Ornament, guess: Ornament, reduction: Reduction, index: int, voice: int
 ) -> int:
     """Those that the composer would write at Bach's pitch, accidental and all."""
-    actual = reduction.ornament(index, voice)
-    if guess is None or actual is None:
-        return 0
     frames, steps, notes = reduction
     before = notes[index - 1][voice][-1].pitch if index else None
     main, heard = steps[index].tones[voice], steps[index : index + 3]
