@@ -5,30 +5,37 @@ from itertools import combinations
 
 from replication.checking.faults import Finding, whose
 from replication.checking.harmonies import Harmony, Sung, is_chord, steps
+from replication.checking.modes import key_name
 from replication.checking.tonicization import next_chord, tonicized_notes
 from replication.score.pitch import Key, note_name
-from replication.score.symbols import name_above
 from replication.theory.chords import (
     FIFTH,
+    FLAT_SIXTH,
+    FOURTH,
     MAJOR_SEVENTH,
     MAJOR_THIRD,
+    MINOR_SECOND,
     MINOR_SEVENTH,
     MINOR_THIRD,
     SHAPES,
+    SHARP_FOURTH,
     SHARP_SIXTH,
     SIXTH,
     Chord,
 )
-from replication.theory.keys import scale
+from replication.theory.keys import scale, signature_notes
 from replication.theory.voice_leading import CHROMATIC, SOPRANO
 
-_FLAT_SIXTH = -4
+_NATURALS = signature_notes(Key(0))
+_NEARBY = 2
+"""An ornament may share an accidental with so many chords on either side."""
 
 
 def accidental_faults(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
     yield from _clashes(harmonies)
     yield from _unraised_leading_tones(harmonies, home)
     yield from _stray_notes(harmonies, home)
+    yield from _stray_ornaments(harmonies, home)
 
 
 def _clashes(harmonies: Sequence[Harmony]) -> Iterator[Finding]:
@@ -103,7 +110,7 @@ def _should_lead(subtonic: Sung, harmony: Harmony, goal: Harmony, key: Key) -> b
         return is_vii6 and is_home and rises and harmony.key == key
     if is_home:
         return rises or not (steps(tone, then) or then.fifths == tone.fifths + CHROMATIC)
-    is_deceptive = goal.chord.root == key.tonic + _FLAT_SIXTH and harmony.inversion == 0
+    is_deceptive = goal.chord.root == key.tonic + FLAT_SIXTH and harmony.inversion == 0
     return is_deceptive and rises and harmony.key == key
 
 
@@ -111,38 +118,107 @@ def _stray_notes(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
     """The notes of chords that lie outside the key, with no tonicization to account for them."""
     told: Chord | None = None
     for harmony, explained in zip(harmonies, tonicized_notes(harmonies, home), strict=True):
-        if told and harmony.chord == told:
+        if not harmony.chord or harmony.chord == told:
             continue  # A repeated chord is marked once.
         told = None
-        key, main = harmony.key, harmony.main_notes()
+        main = harmony.main_notes()
         names = frozenset(sung.tone.fifths for sung in main.values())
-        if not harmony.chord or (is_chord(names) and _is_borrowed(names, harmony)):
-            continue
-        allowed = {*scale(key), *scale(home), *harmony.modal_notes}
-        if key.tonic != home.tonic:
-            # A passing key may take either third.
-            allowed |= {key.tonic + MINOR_THIRD, key.tonic + MAJOR_THIRD}
-        for name in sorted(names - allowed):
-            own = name_above(name, 1, key.fifths)
+        for name in sorted(names - _own_notes(harmony, home)):
+            own, is_slip = _in_signature(name, harmony), _is_slip(name, harmony)
             notes = [(voice, sung) for voice, sung in main.items() if sung.tone.fifths == name]
-            if is_chord(names):
-                is_right = name in explained or any(_is_melodic(n, harmony) for _, n in notes)
-            else:
+            if not is_chord(names):
                 # Unless the key's own note mends the chord, the fault is not in the accidental.
-                is_mended = is_chord(names - {name} | {own})
-                is_right = not is_mended or all(_is_chromatic_line(n) for _, n in notes)
+                is_right = not is_chord(names - {name} | {own}) or (
+                    not is_slip and all(_is_chromatic_line(sung) for _, sung in notes)
+                )
+            elif is_slip and _is_unlikely(name, names, harmony):
+                is_right = False
+            else:
+                is_right = (
+                    name in explained
+                    or _is_borrowed(name, names, harmony)
+                    or any(_is_melodic(sung, harmony) for _, sung in notes)
+                )
             if not is_right:
-                message = f"The {whose(*notes[0])} should be {note_name(own)}, as in {key}."
-                yield Finding("missing-accidental", harmony.onset, message, notes)
+                yield _stray(notes, harmony.onset, harmony)
                 told = harmony.chord
                 break
 
 
-def _is_borrowed(names: frozenset[int], harmony: Harmony) -> bool:
-    """Whether a chord is an augmented sixth, or has the flat sixth degree as iv and N6 do."""
+def _stray_ornaments(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
+    """The non-chord tones that lack the signature's sharp or flat, and lead to no other key."""
+    for place, harmony in enumerate(harmonies):
+        for moment in harmony.moments[1:]:
+            for voice, sung in enumerate(moment.voices):
+                if not sung or sung.note.onset != moment.onset or not harmony.chord:
+                    continue
+                name = sung.tone.fifths
+                if name in _own_notes(harmony, home) or not _is_slip(name, harmony):
+                    continue
+                near = harmonies[max(0, place - _NEARBY) : place + _NEARBY + 1]
+                is_shared = any(
+                    name in scale(each.key) or name in each.moments[0].names for each in near
+                )
+                leads = sung.after is not None and sung.after.midi == sung.tone.midi + 1
+                # It may be the seventh of a dominant that resolves soon.
+                later = harmonies[place + 1 : place + _NEARBY + 1]
+                is_seventh = any(each.chord and each.chord.root + FOURTH == name for each in later)
+                if not (is_shared or leads or is_seventh or _is_melodic(sung, harmony)):
+                    yield _stray([(voice, sung)], moment.onset, harmony)
+
+
+def _stray(notes: Sequence[tuple[int, Sung]], tick: int, harmony: Harmony) -> Finding:
+    own = note_name(_in_signature(notes[0][1].tone.fifths, harmony))
+    key = key_name(harmony.key, harmony.modal_notes)
+    message = f"The {whose(*notes[0])} should be {own}, as in {key}."
+    return Finding("missing-accidental", tick, message, notes)
+
+
+def _own_notes(harmony: Harmony, home: Key) -> frozenset[int]:
+    """The notes that need no explanation. A passing key may take either third."""
+    key = harmony.key
+    thirds = {key.tonic + MINOR_THIRD, key.tonic + MAJOR_THIRD} if key.tonic != home.tonic else ()
+    return scale(key).union(scale(home), harmony.modal_notes, thirds)
+
+
+def _in_signature(name: int, harmony: Harmony) -> int:
+    """The note of the same letter in the local key or the church mode."""
+    notes = harmony.modal_notes or signature_notes(harmony.key)
+    return next(own for own in notes if (own - name) % CHROMATIC == 0)
+
+
+def _is_slip(name: int, harmony: Harmony) -> bool:
+    """Whether a note is a natural that the key sharpens or flattens. Any other is a choice."""
+    return name in _NATURALS and _in_signature(name, harmony) not in _NATURALS
+
+
+def _is_unlikely(name: int, names: frozenset[int], harmony: Harmony) -> bool:
+    """Whether a note makes vii° of the dominant in root position, or spoils V itself."""
+    assert harmony.chord
+    degree = name - harmony.key.tonic
+    if degree == SHARP_FOURTH:
+        is_whole = all(moment.names == names for moment in harmony.moments)
+        is_diminished = harmony.chord == Chord(name, SHAPES["dim"]) and harmony.inversion == 0
+        return is_diminished and is_whole and harmony.is_on_pulse
+    if degree == MINOR_SEVENTH and _is_minor_dominant(harmony.chord, harmony.key):
+        notes = (sung for sung in harmony.main_notes().values() if sung.tone.fifths == name)
+        return all(sung.after and sung.after.fifths == harmony.key.tonic for sung in notes)
+    return degree == MINOR_SECOND and harmony.key.tonic + MAJOR_SEVENTH in names
+
+
+def _is_borrowed(name: int, names: frozenset[int], harmony: Harmony) -> bool:
+    """Whether a note is in an augmented sixth, N6 or bVII, or is the parallel minor's as in iv."""
+    tonic = harmony.key.tonic
     is_on_lowest = harmony.bass is not None and harmony.bass.tone.fifths == min(names)
-    is_augmented_sixth = max(names) - min(names) == SHARP_SIXTH and is_on_lowest
-    return is_augmented_sixth or harmony.key.tonic + _FLAT_SIXTH in names
+    if max(names) - min(names) == SHARP_SIXTH and is_on_lowest:
+        return True
+    if harmony.chord == Chord(tonic + MINOR_SECOND, SHAPES["maj"]):
+        return True
+    if harmony.chord == Chord(tonic + MINOR_SEVENTH, SHAPES["maj"]):
+        return harmony.inversion == 0 and not _is_slip(name, harmony)
+    is_augmented = harmony.chord is not None and harmony.chord.quality == "aug"
+    is_minor = names <= scale(Key.on(tonic, "minor"))
+    return is_minor and tonic + FLAT_SIXTH in names and not is_augmented
 
 
 def _is_melodic(sung: Sung, harmony: Harmony) -> bool:

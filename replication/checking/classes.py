@@ -118,7 +118,7 @@ def _table(submissions: Sequence[Submission], ignore: Collection[str]) -> str:
         row: list[object] = [pupil, printable(error.removeprefix(f"{file}: "))]
         if marking:
             counts = Counter(fault.rule for fault in marking.faults)
-            row += [str(marking.key), marking.chords, counts.total()]
+            row += [marking.key_name, marking.chords, counts.total()]
             row += [counts[rule] for rule in rules]
         rows.append(row + [""] * (len(rows[0]) - len(row)))
     return csv_text(rows)

@@ -1,6 +1,7 @@
 """Dissonances that are not prepared or not resolved, and notes that make no chord at all."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from replication.checking.chords import dissonance_name
 from replication.checking.faults import Finding, whose
@@ -29,13 +30,13 @@ def dissonance_faults(harmonies: Sequence[Harmony]) -> Iterator[Finding]:
 
 def _non_chord_tones(harmony: Harmony, following: Harmony | None) -> Iterator[Finding]:
     for moment in harmony.moments:
-        if not (harmony.chord and _is_dissonant(moment)) or _is_over_pedal(moment):
+        if not (harmony.chord and _is_dissonant(moment.names)) or _is_over_pedal(moment):
             continue
         for voice, sung in enumerate(moment.voices):
             if not sung or _is_member(sung, harmony.chord, moment):
                 continue
             if moment.onset > harmony.onset:
-                rule = _unaccented_fault(sung, moment, following)
+                rule = _unaccented_fault(voice, sung, moment, following)
             elif sung.is_held_into(moment.onset):
                 rule = _suspension_fault(voice, sung, harmony, following)
             else:
@@ -45,11 +46,12 @@ def _non_chord_tones(harmony: Harmony, following: Harmony | None) -> Iterator[Fi
                 break
 
 
-def _is_dissonant(moment: Verticality) -> bool:
+@cache
+def _is_dissonant(names: frozenset[int]) -> bool:
     """Whether it is more than a bare fifth, a triad, or a dominant or diminished seventh."""
-    if is_chord(moment.names):
-        return stacked(moment.names).quality not in _FREE_CHORDS and len(moment.names) > 2
-    return max(moment.names) - min(moment.names) > FIFTH
+    if is_chord(names):
+        return stacked(names).quality not in _FREE_CHORDS and len(names) > 2
+    return max(names) - min(names) > FIFTH
 
 
 def _is_over_pedal(moment: Verticality) -> bool:
@@ -69,7 +71,8 @@ def _is_suspended_chord(moment: Verticality, following: Harmony | None) -> bool:
     for sung in singing:
         if sung.is_held_into(moment.onset) and sung.after and _falls(sung.tone, sung.after):
             others = (each.tone.fifths for each in singing if each is not sung)
-            if {*others, sung.after.fifths} <= set(reached):
+            names = frozenset({*others, sung.after.fifths})
+            if names <= set(reached) and is_chord(names):
                 return True
     return False
 
@@ -92,7 +95,9 @@ def _falls(first: Tone, second: Tone) -> bool:
     return second.midi < first.midi and steps(first, second)
 
 
-def _unaccented_fault(sung: Sung, moment: Verticality, following: Harmony | None) -> str | None:
+def _unaccented_fault(
+    voice: int, sung: Sung, moment: Verticality, following: Harmony | None
+) -> str | None:
     """The rule that a dissonance breaks, if any, when it comes after its chord is struck."""
     before, tone, after = sung.before, sung.tone, sung.after
     is_anticipation = after == tone or (following is not None and sung.note.end > following.onset)
@@ -105,9 +110,17 @@ def _unaccented_fault(sung: Sung, moment: Verticality, following: Harmony | None
         is_prepared = is_stepped_to or (is_third and _is_near(before, after))
         return None if is_prepared or is_chord(moment.names) else "unprepared-dissonance"
     leap = after.staff_position - tone.staff_position
-    is_escape = abs(leap) <= 3 and leap * (tone.midi - before.midi) < 0
-    is_cambiata = leap == -2 and any(_falls(tone, n) and steps(after, n) for n in sung.ahead[1:2])
+    is_escape = abs(leap) <= 4 and leap * (tone.midi - before.midi) < 0
+    is_cambiata = _is_cambiata(sung, following.moments[0].voices[voice] if following else None)
     return None if is_stepped_to and (is_escape or is_cambiata) else "abandoned-dissonance"
+
+
+def _is_cambiata(sung: Sung, reached: Sung | None) -> bool:
+    """Whether a voice steps down, falls a third, and climbs back by step, as in D, C, A, B, C."""
+    if not (sung.before and reached):
+        return False
+    figure = (sung.before, reached.tone, *reached.ahead[:2])
+    return [each.staff_position - sung.tone.staff_position for each in figure] == [1, -2, -1, 0]
 
 
 def _suspension_fault(
@@ -117,22 +130,31 @@ def _suspension_fault(
     moment, tone = harmony.moments[0], sung.tone
     moments = [*harmony.moments, *(following.moments[:1] if following else ())]
     later = [each.tone for m in moments if (each := m.voices[voice]) and each.tone != tone]
-    is_brief, is_tied = _is_brief(voice, sung, harmony), sung.note.onset < moment.onset
-    if not is_brief and _are_passing(moment):
+    if not _is_brief(voice, sung, harmony) and _are_passing(moment):
         return None
     if later and later[0].fifths != tone.fifths:
         # An ornament may come before the resolution. One that rises must be waited for.
-        if any(_falls(tone, each) for each in later):
+        goal = next((each for each in later if _falls(tone, each)), None)
+        is_awaited = _is_awaited(voice, sung, harmony, following)
+        if goal and (is_awaited or is_chord(moment.names - {tone.fifths} | {goal.fifths})):
             return None
-        if _is_near(tone, later[0]):
-            return None if _is_awaited(voice, sung, harmony, following) else "no-chord"
-        return "abandoned-dissonance" if is_brief or is_tied else "no-chord"
+        if not is_awaited:
+            return "no-chord"
+        return None if _is_retardation(sung, harmony) else "abandoned-dissonance"
     if following is None:
         return "no-chord"
     is_pedal = voice == BASS and is_chord(moment.names - {tone.fifths})
     falls = any(_falls(tone, each) for each in sung.ahead[:1])
-    is_waiting = falls and _is_dissonant(following.moments[0])
+    is_waiting = falls and _is_dissonant(following.moments[0].names)
     return None if is_pedal or is_waiting or not harmony.is_on_pulse else "no-chord"
+
+
+def _is_retardation(sung: Sung, harmony: Harmony) -> bool:
+    """Whether a held note rises a semitone, or a tone to the third of its chord."""
+    assert harmony.chord
+    if not (sung.ahead and _is_near(sung.tone, goal := sung.ahead[0])):
+        return False
+    return (goal.midi - sung.tone.midi) % OCTAVE != 2 or goal.fifths == harmony.chord.names[1]
 
 
 def _accented_fault(
@@ -143,6 +165,8 @@ def _accented_fault(
     is_awaited = _is_awaited(voice, sung, harmony, following)
     if not harmony.is_on_pulse and sung.after == tone:
         return None  # It is an anticipation.
+    if voice == BASS and following and not following.is_on_pulse and sung == following.bass:
+        return None  # The upper voices are the ones that delay the chord.
     if not _is_near(tone, sung.after):
         return "abandoned-dissonance" if _is_brief(voice, sung, harmony) else "no-chord"
     if _is_near(sung.before, tone):
@@ -171,21 +195,24 @@ def _is_brief(voice: int, sung: Sung, harmony: Harmony) -> bool:
 
 
 def _is_awaited(voice: int, sung: Sung, harmony: Harmony, following: Harmony | None) -> bool:
-    """Whether the other voices keep their chord until this one moves."""
-    if _is_brief(voice, sung, harmony) or _resolve_together(harmony, following):
+    """Whether a voice moves on within the pulse, or else before the chord and its bass change."""
+    if _is_brief(voice, sung, harmony):
         return True
-    names = following.chord.names if following and following.chord else ()
-    others = (each for other, each in harmony.main_notes().items() if other != voice)
-    return all(each.tone.fifths in names for each in others)
-
-
-def _resolve_together(harmony: Harmony, following: Harmony | None) -> bool:
-    """Whether the upper voices stay or fall by step into a root-position triad on the same bass."""
-    *upper, bass = harmony.moments[-1].voices
-    if not (bass and following and following.chord and following.chord.root == bass.tone.fifths):
+    if not (following and following.chord):
         return False
-    moves = (sung.tone.midi - sung.after.midi for sung in upper if sung and sung.after)
-    return following.inversion == 0 and all(0 <= move <= 2 for move in moves)
+    if not following.is_on_pulse:
+        return True
+    later = following.main_notes()
+    others = {n: (old, later.get(n)) for n, old in harmony.main_notes().items() if n != voice}
+    kept = {n for n, (old, new) in others.items() if not new or new.tone.fifths == old.tone.fifths}
+    if voice == BASS:
+        return kept == others.keys()
+    # Other dissonances may fall with this one, into a root-position triad.
+    return (BASS in kept or BASS not in others) and all(
+        old.tone.fifths in following.chord.names
+        or (following.inversion == 0 and new and _falls(old.tone, new.tone))
+        for old, new in others.values()
+    )
 
 
 def _are_passing(moment: Verticality) -> bool:
@@ -201,8 +228,12 @@ def _finding(rule: str, voice: int, sung: Sung, moment: Verticality) -> Finding:
     if rule == "no-chord":
         notes = [(part, each) for part, each in enumerate(moment.voices) if each]
         names = "–".join(note_name(each.tone.fifths) for _, each in reversed(notes))
-        return Finding(rule, moment.onset, f"The notes {names} make no chord.", notes)
-    if rule == "abandoned-dissonance":
+        is_tied = sung.note.onset < moment.onset
+        cause = f", and the {whose(voice, sung)} is held over and does not resolve" * is_tied
+        return Finding(rule, moment.onset, f"The notes {names} make no chord{cause}.", notes)
+    if rule == "abandoned-dissonance" and sung.ahead and steps(sung.tone, sung.ahead[0]):
+        how = f"rises to {sung.ahead[0].pitch} where a suspension would fall"
+    elif rule == "abandoned-dissonance":
         how = f"goes on to {sung.ahead[0].pitch} unresolved" if sung.ahead else "is never resolved"
     elif sung.before:
         how = f"is reached by a leap from {sung.before.pitch}"
@@ -220,11 +251,13 @@ def _unprepared_seventh(harmony: Harmony) -> Iterator[Finding]:
     if not (harmony.is_on_pulse and moment.is_joined):
         return
     is_leading_chord = chord.quality == "hdim7" and harmony.key.mode == "major"
+    if is_leading_chord or chord.root == harmony.key.tonic + FIFTH:
+        return
     for voice, sung in enumerate(moment.voices):
         if not (sung and sung.before and sung.tone.fifths == dissonance(chord)):
             continue
         is_leap = interval_number(sung.tone.fifths - sung.before.fifths) not in (1, 2, 7)
-        if is_leap and sung.note.onset == moment.onset and not is_leading_chord:
+        if is_leap and sung.note.onset == moment.onset:
             message = (
                 f"The {whose(voice, sung)}, the {dissonance_name(chord)}, is reached by a leap "
                 f"from {sung.before.pitch}."

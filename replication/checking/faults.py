@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,9 @@ HARMONY_RULES = RULES[RULES.index("clash") :]
 BACH_TABLE = Path(__file__).parent / "bach.csv"
 """Each chorale's chords and faults. `benchmarks/maintenance/bach_faults.py` writes it."""
 
+_PARTS_OF_A_BEAT = {"0": "", "1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
+_FINEST_PART = 24
+
 
 class Fault(NamedTuple):
     """A broken rule, at the chord or note that is arrived at."""
@@ -70,7 +74,9 @@ class Fault(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"Bar {self.bar}, beat {self.beat:g}"
+        """Such as `Bar 3, beat 1⅔`."""
+        beat, part = divmod(Fraction(self.beat).limit_denominator(_FINEST_PART), 1)
+        return f"Bar {self.bar}, beat {beat}{_PARTS_OF_A_BEAT.get(str(part), f' + {part}')}"
 
     def record(self) -> dict[str, object]:
         """The fault in plain values, for JSON."""

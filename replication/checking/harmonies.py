@@ -24,6 +24,7 @@ from replication.theory.chords import (
     FIFTH,
     FLAT_FIFTH,
     MAJOR_THIRD,
+    MINOR_SECOND,
     MINOR_SEVENTH,
     ROOT,
     SECOND,
@@ -36,7 +37,7 @@ from replication.theory.phrases import phrase_ends
 from replication.theory.slices import slices_of
 from replication.theory.voice_leading import BASS, dissonance, is_step
 
-_DIMINISHED_THIRD, _MINOR_NINTH = -10, -5
+_DIMINISHED_THIRD = -10
 GERMAN_SIXTH = (ROOT, _DIMINISHED_THIRD, FLAT_FIFTH, DIMINISHED_SEVENTH)
 
 # The cheapest reading is taken. Chords, non-chord tones and omissions cost, in arbitrary units.
@@ -55,7 +56,7 @@ _CHORD_COSTS = {
     (ROOT, MAJOR_THIRD, FLAT_FIFTH, MINOR_SEVENTH): 0.6,
     # In four parts, a dominant ninth has its ninth in place of its fifth.
     (ROOT, MAJOR_THIRD, SECOND, MINOR_SEVENTH): 1.6,
-    (ROOT, MAJOR_THIRD, _MINOR_NINTH, MINOR_SEVENTH): 1.6,
+    (ROOT, MAJOR_THIRD, MINOR_SECOND, MINOR_SEVENTH): 1.6,
 }
 _PASSING, _SUSPENDED, _ACCENTED, _UNEXPLAINED = 0.2, 0.5, 0.8, 3.0
 _NO_FIFTH, _NO_THIRD, _SIX_FOUR = 0.45, 1.5, 0.3
@@ -145,7 +146,7 @@ class Harmony(NamedTuple):
 
 def find_harmonies(score: Score, stated: Key | None) -> list[Harmony]:
     """The chords of a score with four voices, each in the key `stated` or else the local key."""
-    mode = church_mode(score, stated)
+    mode = None if stated else church_mode(score)
     only_key = mode.key if mode else stated
     starts, keys = ([0.0], [only_key]) if only_key else _local_keys(score)
     if not only_key and (signed := signed_key(score)):
@@ -254,7 +255,7 @@ def _decorates(moment: Verticality, group: Sequence[Verticality], place: int, pu
             and len(struck) < 3
             and all(map(_passes, struck))
             and len(group[0].struck()) == 4
-            and not _is_triad(moment.names)
+            and not is_triad(moment.names)
             and all((each.onset - moment.onset) % pulse == 0 for each in group)
         )
     if len(struck) > 2:
@@ -270,8 +271,14 @@ def _decorates(moment: Verticality, group: Sequence[Verticality], place: int, pu
     )
 
 
-def _is_triad(names: frozenset[int]) -> bool:
+@cache
+def is_triad(names: frozenset[int]) -> bool:
     return len(names) == 3 and is_chord(names) and stacked(names).quality != "other"
+
+
+@cache
+def _root(names: frozenset[int]) -> int:
+    return stacked(names).root
 
 
 def steps(first: Tone | None, second: Tone | None) -> bool:
@@ -295,7 +302,7 @@ def _notes_of(voice: int, moments: Sequence[Verticality], part: dict[int, Sung])
     bass = moments[-1].voices[BASS]
     names = moments[-1].names
     # A six-four is a chord of its own. With its fourth as a suspension it would be read as iii6.
-    if bass is None or (_is_triad(names) and stacked(names).root + FIFTH == bass.tone.fifths):
+    if bass is None or (is_triad(names) and _root(names) + FIFTH == bass.tone.fifths):
         return notes
     if len(notes) == 1 and steps(notes[0].tone, notes[0].after):
         following = part[notes[0].note.end]
@@ -308,7 +315,7 @@ def _notes_of(voice: int, moments: Sequence[Verticality], part: dict[int, Sung])
         )
         # Between two chords that share tied notes, the first is no ornament of the second.
         is_bass_still = stays or bass.note.end > following.note.onset
-        is_delay = (is_suspended and is_bass_still) or not is_chord(names)
+        is_delay = (is_suspended or not is_chord(names)) and (is_bass_still or voice == BASS)
         if (is_held and is_delay) or (is_suspended and stays and falls_to_third):
             notes.append(following)
     return notes
@@ -348,6 +355,8 @@ def _cost(chord: Chord, onset: int, sung: Sequence[Sequence[Sung]]) -> float:
     """The cost of reading these notes as this chord."""
     names = chord.names
     cost, present = _CHORD_COSTS[chord.shape], set()
+    # A triad turns into a seventh chord only if its fifth then behaves as a seventh.
+    is_root_late = len(names) == 4 and all(n[0].tone.fifths != chord.root for n in sung if n)
     for voice, notes in enumerate(sung):
         own = [each.tone.fifths for each in notes if each.tone.fifths in names]
         present.update(own)
@@ -357,9 +366,16 @@ def _cost(chord: Chord, onset: int, sung: Sequence[Sequence[Sung]]) -> float:
         cost += sum(
             _non_chord_tone_cost(each, onset) for each in notes if each.tone.fifths not in names
         )
+        if is_root_late and own[-1:] == [names[3]] and not _may_resolve(notes[-1]):
+            cost += _UNEXPLAINED
         if voice == BASS and own[:1] == [chord.root + FIFTH]:
             cost += _SIX_FOUR
     return cost + _NO_THIRD * (names[1] not in present) + _NO_FIFTH * (names[2] not in present)
+
+
+def _may_resolve(sung: Sung) -> bool:
+    """Whether a note stays or falls by step."""
+    return sung.after is None or 0 <= sung.tone.midi - sung.after.midi <= 2
 
 
 def _non_chord_tone_cost(sung: Sung, onset: int) -> float:

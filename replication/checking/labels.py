@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from replication.checking.faults import Finding
-from replication.checking.harmonies import Harmony, Sung
+from replication.checking.harmonies import Harmony, Sung, is_chord
 from replication.score.figures import typed_figures
 from replication.score.model import Score
 from replication.score.musicxml.harmony import numerals_in_lyrics, with_keys
@@ -19,6 +19,8 @@ from replication.theory.written import written_harmony
 
 _FEWEST_INVERSIONS = 3
 """Numerals that leave out so many inversions, and give none, are meant to name only roots."""
+_LONGEST_DELAY = 2
+"""A suspension resolves within so many chords."""
 
 
 class _Passage(NamedTuple):
@@ -43,6 +45,24 @@ class _Passage(NamedTuple):
         """Whether each voice has a note of the chord, and none that it needs is lacking."""
         sung = ({each.tone.fifths for each in notes} for notes in self.voices.values())
         return all(own & set(chord.names) for own in sung) and not self.lacks(chord)
+
+    def resolved(self, chord: WrittenChord, harmonies: Sequence[Harmony]) -> "_Passage":
+        """The passage with the notes to which its suspensions fall, while the bass stays.
+
+        A numeral names the chord of resolution. So `V` may stand under a 4–3, or for the whole of
+        a cadential six-four and its dominant.
+        """
+        place = bisect_right(harmonies, self.harmony.onset, key=lambda each: each.onset)
+        bass, voices = self.harmony.bass, dict(self.voices)
+        for later in harmonies[place : place + _LONGEST_DELAY]:
+            if not (bass and later.bass and later.bass.tone.fifths == bass.tone.fifths):
+                break
+            if later.onset >= chord.end and is_chord(self.harmony.moments[0].names):
+                break
+            for voice, new in later.main_notes().items():
+                if voice in voices and 0 <= voices[voice][-1].tone.midi - new.tone.midi <= 2:
+                    voices[voice] = [*voices[voice], new]
+        return self._replace(voices=voices)
 
     def lacks(self, chord: WrittenChord) -> bool:
         """A fifth may be left out, and a missing third is another rule's fault."""
@@ -128,7 +148,8 @@ def _numerals(
             sounding = passage.harmony.chord.names if passage.harmony.chord else ()
             names = sounding if sounding[:3] == meant.names else meant.names
             meant = meant._replace(bass=None, names=names)
-        if not (passage.has(meant) and passage.stands_on(meant.bass, meant.names)):
+        is_sung = passage.has(meant) or passage.resolved(chord, harmonies).has(meant)
+        if not (is_sung and passage.stands_on(meant.bass, meant.names)):
             label = f"In {numeral.key or key}, {numeral.text}"
             yield passage.finding("wrong-numeral", chord.onset, label, meant)
 

@@ -12,6 +12,7 @@ from replication.checking.faults import RULES, Fault, Finding
 from replication.checking.harmonies import Harmony, Verticality, find_harmonies
 from replication.checking.labels import label_faults
 from replication.checking.melody import melodic_faults
+from replication.checking.modes import key_name
 from replication.checking.motion import motion_faults
 from replication.checking.progressions import progression_faults
 from replication.checking.spelling import misspellings, respelled
@@ -28,6 +29,7 @@ _CAUSES = {
     "no-chord": ("clash", "missing-accidental"),
     "missing-accidental": ("clash", "unraised-leading-tone"),
     "unraised-leading-tone": ("clash",),
+    "doubled-leading-tone": ("missing-accidental",),
     "six-four": ("no-chord", "final-cadence"),
     "unprepared-dissonance": _WRONG_NOTES,
     "abandoned-dissonance": (*_WRONG_NOTES, "unresolved-seventh"),
@@ -45,6 +47,8 @@ class Marking(NamedTuple):
     score: Score
     key: Key
     """The key in which most of the chords were judged."""
+    key_name: str
+    """That key for people to read, or the church mode that stands for it: `D Dorian`."""
     chords: int
     faults: list[Fault]
     flags: Flags
@@ -59,7 +63,7 @@ class Marking(NamedTuple):
         """Such as `2 faults in 16 chords, in G major`."""
         count = len(self.faults)
         total = f"{count or 'no'} fault{'' if count == 1 else 's'}"
-        return f"{total} in {self.chords} chords, in {self.key}"
+        return f"{total} in {self.chords} chords, in {self.key_name}"
 
     def record(self) -> dict[str, object]:
         """The marking in plain values, for JSON."""
@@ -93,7 +97,8 @@ def mark(score: Score, *, key: Key | None = None, ignore: Collection[str] = ()) 
     faults = [each.placed(score) for each in found]
     names = _flags(score, found, [each.rule.replace("-", " ") for each in found])
     numbers = _flags(score, found, [f"({place})" for place in range(1, len(found) + 1)])
-    return Marking(score, home, len(harmonies), faults, names, numbers, _lines(score, found))
+    name = key_name(home, harmonies[0].modal_notes)
+    return Marking(score, home, name, len(harmonies), faults, names, numbers, _lines(score, found))
 
 
 def _unison_passages(harmonies: Sequence[Harmony]) -> set[int]:

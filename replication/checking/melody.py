@@ -10,12 +10,10 @@ from replication.checking.harmonies import GERMAN_SIXTH, Harmony, Sung, steps
 from replication.score.model import RANGES, SATB
 from replication.score.pitch import Key, note_name
 from replication.theory import voice_leading as rules
-from replication.theory.chords import MAJOR_SEVENTH, Chord, spell
+from replication.theory.chords import MAJOR_SEVENTH, MINOR_SECOND, Chord, spell
 from replication.theory.voice_leading import ALTO, BASS, CHROMATIC, OCTAVE, SOPRANO, TENOR
 
 _INTERVALS = ("unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave")
-_FLAT_SECOND = -5
-"""The root of the Neapolitan chord, in fifths above the tonic."""
 
 
 class _Progression(NamedTuple):
@@ -156,7 +154,7 @@ def _rises_in_tenths(voice: int, change: _Progression) -> bool:
 
 def _false_relations(change: _Progression) -> Iterator[Finding]:
     # The Neapolitan chord's root may be contradicted by the dominant that follows it.
-    if change.left.root == change.key.tonic + _FLAT_SECOND:
+    if change.left.root == change.key.tonic + MINOR_SECOND:
         return
     for voice, (own, new) in change.moves.items():
         if not rules.makes_false_relation(own.tone, new.tone, change.left, change.reached):

@@ -5,13 +5,14 @@ The analyser knows only major and minor, so it reads E Aeolian as G major, and F
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from replication.score.model import Score, Voice
-from replication.score.pitch import MODES, Key
+from replication.score.pitch import MODES, Key, note_name
 from replication.theory.chords import (
     FIFTH,
+    FLAT_SIXTH,
     FOURTH,
     MAJOR_SEVENTH,
     MAJOR_THIRD,
@@ -24,7 +25,7 @@ from replication.theory.chords import (
 from replication.theory.keys import signature_notes
 from replication.theory.slices import slices_of
 
-_FINALS = {"dorian": 2, "phrygian": 4, "mixolydian": 1, "aeolian": 3}
+_FINALS = {"aeolian": 3, "dorian": 2, "phrygian": 4, "mixolydian": 1}
 """The modes without a leading tone, and their finals in fifths above the signature's major key."""
 
 
@@ -35,10 +36,18 @@ class ChurchMode(NamedTuple):
     key: Key
 
 
-def church_mode(score: Score, stated: Key | None) -> ChurchMode | None:
-    """The mode that the signature names or the tune shows, unless another tonic is `stated`."""
-    mode = _named(score) or _shown(score)
-    return mode if mode and stated in (None, mode.key) else None
+def church_mode(score: Score) -> ChurchMode | None:
+    """The mode that the file names or the notes show."""
+    return _named(score) or _shown(score)
+
+
+def key_name(key: Key, modal_notes: frozenset[int]) -> str:
+    """Such as `D minor`, or `D Dorian` if the piece has the notes of a church mode."""
+    if not modal_notes:
+        return str(key)
+    final = key.tonic - (min(modal_notes) - FOURTH)
+    mode = next(name for name in _FINALS if _FINALS[name] == final)
+    return f"{note_name(key.tonic)} {mode.title()}"
 
 
 def signed_key(score: Score) -> Key | None:
@@ -72,18 +81,26 @@ def _shown(score: Score) -> ChurchMode | None:
         return None
     final = tune[-1]
     subtonic, leading_tone = final + MINOR_SEVENTH, final + MAJOR_SEVENTH
-    if subtonic not in tune or leading_tone in tune or _is_ruled_out(final, score.key):
-        return None
-    if _lacks_only_sharps(score, final):
+    if leading_tone in tune or _is_ruled_out(final, score.key):
         return None
     counts = Counter(name for part in parts for name in part)
     signatures = [Key(final - fifths) for fifths in _FINALS.values()]
-    signature = max(signatures, key=lambda key: sum(counts[n] for n in signature_notes(key)))
+    written = score.key.fifths if score.key else None
+    # Where the notes leave the mode open, the written signature decides.
+    signature = max(
+        signatures,
+        key=lambda key: (sum(counts[n] for n in signature_notes(key)), key.fifths == written),
+    )
     mode = _mode(final, signature)
+    # No minor key has only the notes of a Dorian or Phrygian signature.
+    is_signed = mode.key.mode == "minor" and written == signature.fifths != mode.key.fifths
+    is_signed &= leading_tone not in counts
+    if not is_signed and (subtonic not in tune or _lacks_only_sharps(score, final)):
+        return None
     # A half close or an interrupted cadence also ends off the tonic, but the piece began on that.
     opening = {part[0] for part in parts if part}
     opens_at_home = tune[0] == final or opening <= set(tonic_chord(mode.key).names)
-    closes_modally = tune[-2] == subtonic or leading_tone not in counts
+    closes_modally = tune[-2:-1] == [subtonic] or leading_tone not in counts
     is_phrygian = final - signature.fifths == _FINALS["phrygian"]
     is_half_close = is_phrygian and final + MAJOR_THIRD in {part[-1] for part in parts if part}
     return mode if opens_at_home and closes_modally and not is_half_close else None
@@ -92,8 +109,8 @@ def _shown(score: Score) -> ChurchMode | None:
 def _lacks_only_sharps(score: Score, final: int) -> bool:
     """Whether the whole tone below the final is better taken for a leading tone left unraised.
 
-    So it is if it sounds only in dominant chords, or the last cadence is a tonal one, or the tune
-    has it once and the rest raise it.
+    So it is if the tune has it only over dominant chords and rises from it to the final, or the
+    last cadence is a tonal one, or the tune has it once and the rest raise it.
     """
     subtonic = final + MINOR_SEVENTH
     dominant = {subtonic, final + FIFTH, final + SECOND, final + FOURTH}
@@ -102,22 +119,25 @@ def _lacks_only_sharps(score: Score, final: int) -> bool:
     names = {name for sound in sounds for name in sound}
     if final + MINOR_THIRD not in names:
         return False
+    tune = _names(score.voices[0])
     if final + MAJOR_SEVENTH in names:
-        return _names(score.voices[0]).count(subtonic) == 1
+        return tune.count(subtonic) == 1
     if _closes_tonally(sounds, final):
         return True
-    with_subtonic = (sound for sound in sounds if subtonic in sound)
-    return all(final + FIFTH in sound and dominant.issuperset(sound) for sound in with_subtonic)
+    in_tune = (sound for sound in sounds if sound[:1] == [subtonic])
+    is_dominant = all(final + FIFTH in sound and dominant.issuperset(sound) for sound in in_tune)
+    return is_dominant and (subtonic, final) in pairwise(tune)
 
 
 def _closes_tonally(sounds: Sequence[list[int]], final: int) -> bool:
-    """Whether the last dominant is struck with a seventh or a cadential six-four."""
+    """Whether the last dominant has a seventh or a cadential six-four, or follows ii°."""
     by_bass = groupby(filter(None, sounds), key=lambda sound: sound[-1])
     struck = [next(group) for _, group in by_bass]
-    if len(struck) < 2 or struck[-2][-1] != final + FIFTH:
+    if len(struck) < 3 or struck[-2][-1] != final + FIFTH:
         return False
-    degrees = {name - final for name in struck[-2]}
-    return degrees >= {MINOR_SEVENTH, FOURTH} or degrees == {ROOT, MINOR_THIRD, FIFTH}
+    before, degrees = ({name - final for name in sound} for sound in struck[-3:-1])
+    is_six_four = degrees == {ROOT, MINOR_THIRD, FIFTH}
+    return is_six_four or degrees >= {MINOR_SEVENTH, FOURTH} or before >= {SECOND, FLAT_SIXTH}
 
 
 def _is_ruled_out(final: int, written: Key | None) -> bool:

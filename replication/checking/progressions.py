@@ -5,13 +5,21 @@ from itertools import groupby
 from typing import NamedTuple
 
 from replication.checking.faults import Finding
-from replication.checking.harmonies import Harmony, Sung
+from replication.checking.harmonies import Harmony, Sung, is_triad
 from replication.score.pitch import Key, note_name
 from replication.theory.cadences import is_dominant
-from replication.theory.chords import FIFTH, FOURTH, MAJOR_SEVENTH, SECOND, Chord, interval_number
+from replication.theory.chords import (
+    FIFTH,
+    FLAT_SIXTH,
+    FOURTH,
+    MAJOR_SEVENTH,
+    SECOND,
+    Chord,
+    interval_number,
+)
 from replication.theory.keys import scale
 
-_DOMINANT_NOTES = (FIFTH, MAJOR_SEVENTH, SECOND, FOURTH, -4)
+_DOMINANT_NOTES = (FIFTH, MAJOR_SEVENTH, SECOND, FOURTH, FLAT_SIXTH)
 """The notes of V7 and vii°7, in fifths above the tonic."""
 _SHORTEST_PHRASE, _SHORTEST_PIECE = 4, 8
 """In chords. A shorter fragment needs no cadence, and a shorter drill may end deceptively."""
@@ -124,10 +132,12 @@ def _backward(before: _Step, step: _Step) -> Iterator[Finding]:
     key, last = step.first.key, before.last.moments[-1].names
     sung = last | before.first.moments[0].names | step.first.moments[0].names
     is_in_key = before.last.key == key and sung <= scale(key) and not step.first.modal_notes
-    # A late note may put another chord between the two, as when ii turns into vii°.
+    # A late note may put another chord between the two, as when V turns into iii6, or ii into vii°.
+    leading = key.tonic + MAJOR_SEVENTH
     late = last.difference(before.chord.names)
-    is_replaced = late and (before.chord.root not in last or key.tonic + MAJOR_SEVENTH in late)
-    if is_replaced or not (is_in_key and before.is_plain and step.is_plain):
+    is_replaced = late and (before.chord.root not in last or leading in late or is_triad(last))
+    returns = is_dominant(before.chord, key.tonic) and leading in step.first.moments[-1].names
+    if is_replaced or returns or not (is_in_key and before.is_plain and step.is_plain):
         return
     left, reached = before.chord.root - key.tonic, step.chord.root - key.tonic
     is_minor = key.mode == "minor"
@@ -177,7 +187,9 @@ def _closes(before: _Step, last: _Step, home: Key, *, is_piece: bool) -> bool:
     dominant = {root + degree for degree in _DOMINANT_NOTES}
     is_authentic = left.root == root + FIFTH
     leading = (names for names in sounds if root + MAJOR_SEVENTH in names)
-    if any(is_authentic or names <= dominant for names in leading):
+    # A dominant may have its thirteenth in place of its fifth.
+    is_on_fifth = before.bass.tone.fifths == root + FIFTH
+    if any(is_authentic or is_on_fifth or names <= dominant for names in leading):
         # I to IV is no cadence, unless a note of the new key makes I its dominant.
         is_in_key = all(names <= scale(home) for names in sounds)
         return root in tonics or root != home.tonic + FOURTH or not is_in_key

@@ -56,14 +56,20 @@ def _is_meant(
         # A diminished or dominant seventh is a chord under either name, so its resolution decides.
         if not (goal and is_chord(names) and steps(meant, goal)) or steps(sung.tone, goal):
             return False
-        reached = following.chord if following else None
-        leads = goal.midi > meant.midi and reached is not None and goal.fifths == reached.root
-        return is_in_key or leads
+        return is_in_key or (goal.midi > meant.midi and goal.fifths in _roots(following))
     if moment.onset == harmony.onset and is_chord(names) and max(names) - min(names) < SHARP_SIXTH:
         # A chromatic note that resolves by a semitone is spelled for its line.
         resolves = goal is not None and steps(sung.tone, goal) and abs(goal.midi - meant.midi) == 1
         return not resolves or (is_in_key and all(sung in each.voices for each in harmony.moments))
     return is_in_key and not (goal and steps(sung.tone, goal))
+
+
+def _roots(harmony: Harmony | None) -> tuple[int, ...]:
+    """The root of a chord, and for a six-four that of the dominant which it delays too."""
+    if not (harmony and harmony.chord):
+        return ()
+    root, _, fifth, *_ = harmony.chord.names
+    return (root, fifth) if harmony.inversion == 2 else (root,)
 
 
 def respelled(score: Score, mistakes: Sequence[Misspelling]) -> Score:

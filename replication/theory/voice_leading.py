@@ -26,6 +26,7 @@ Dyad = tuple[int, int]
 """The MIDI note numbers of two voices at one moment, the upper voice first."""
 
 
+@cache
 def is_step(first: Tone, second: Tone) -> bool:
     """Whether two tones are a major or a minor second apart."""
     return (

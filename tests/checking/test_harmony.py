@@ -32,6 +32,12 @@ MARKED = [
     ("missing-accidental", 1, f"{C}, F#3 A3 F#4 C5, {C}, {G}, {C}"),
     ("unraised-leading-tone", 2, f"{AM}, {DM}, E3 G3 E4 B4, {AM}"),
     ("unraised-leading-tone", 2, "A2 E3 C4 A4, D3 F3 D4 A4, E3 E3 B3 G4, A2 E3 C4 A4"),
+    ("misspelling", 2, "A2 C4 E4 A4, D3 A3 F4 A4, F3 C4 Eb4 A4, E3 C4 E4 A4, E3 B3 E4 G#4"),
+    ("no-chord", 2, f"{C}, F3 A3 D4 C5, G3 G3 F4 C5, {C}"),
+    ("no-chord", 1, f"{C}, D3 F3 D4 E5, G2 G3 B3 F5, C3 G3 C4 E5"),
+    ("abandoned-dissonance", 2, f"{C}, {F}, G2 G3 D4 C5-D5, {C}"),
+    ("abandoned-dissonance", 1.5, f"{C}, C3 G3 E4-A4 C5, {F}, {G}, {C}"),
+    ("abandoned-dissonance", 1.5, f"{G}, E3 G3 C4 C5-B4, G3 B3 D4 G4, C3 G3 C4 E4"),
     ("misspelling", 2, f"{AM}, {DM}, E3 Ab3 E4 B4, {AM}"),
     ("misspelling", 2, f"{C}, {F}, G2 E#3 D4 B4, C3 E3 C4 C5"),
     ("six-four", 1, f"{C}, A2 A3 F4 D5, {F}, {G}, {C}"),
@@ -71,6 +77,12 @@ PASSED = {
     "a deceptive move to IV6": f"{C}, {G}, A2 F3 C4 C5, {G}, {C}",
     "a plagal cadence": f"{C}, {G}, {C}, {F}, {C}",
     "a drill on the deceptive cadence": f"{C}, {F}, {G}, A2 E3 C4 C5",
+    "a borrowed subtonic chord": f"{C}, Bb2 F3 D4 Bb4, F3 F3 C4 A4, {G}, {C}",
+    "a dominant thirteenth": f"{C}, F3 A3 F4 D5, G3 B3 F4 E5, C3 C4 E4 C5",
+    "a retardation": f"{C}, {F}, {G}, C3 G3 E4 B4-C5",
+    "a cambiata": f"{G}, C3 G3 E4 C5-B4, E3 C4 E4 G4, F3 C4 F4 A4, G3 G3 D4 B4, {C}",
+    "ii on the way from V to vii°6": f"{C}, {G}, D3 F3 D4 A4-B4, {C}",
+    "iii6 between V and IV": f"{C}, G3 B3 D4-E4 G4, F3 C4 F4 A4, {G}, {C}",
     "an Aeolian tune": "A2 E3 C4 A4, G2 G3 D4 B4, C3 G3 E4 G4, E3 B3 E4 G4, A2 C4 E4 A4",
 }
 
@@ -78,6 +90,40 @@ PASSED = {
 @pytest.mark.parametrize("case", PASSED)
 def test_a_teacher_lets_pass(case):
     assert found(exercise(PASSED[case])) == []
+
+
+SLIPS = {
+    "vii° of the dominant": (-1, 2, f"{C}, {AM}, F#2 A3 F#4 C5, {G}, {C}"),
+    "a passing note": (1, 0.5, f"C3 G3 E4 C5-Bb4, A2 C4 E4 A4, {DM}, {G}, {C}"),
+    "the fifth of VI": (-2, 2, f"{AM}, {E}, F3 A3 A4 C#5, {DM}, {E}, {AM}"),
+    "the fifth of V": (1, 2, f"{AM}, D3 A3 F4 B4, E3 G#3 D4 Bb4, A2 A3 C4 A4"),
+    "the third of V after V of ii": (2, 3, f"{C}, C#3 A3 E4 A4, {DM}, G2 G3 F4 Bb4, {C}"),
+}
+
+
+@pytest.mark.parametrize("case", SLIPS)
+def test_a_natural_in_place_of_the_signatures_note_is_a_forgotten_accidental(case):
+    fifths, onset, chords = SLIPS[case]
+    music = transpose(exercise(chords), nearest_interval(fifths))
+    assert found(music) == [("missing-accidental", onset)]
+    assert "doubled-leading-tone" not in {each.rule for each in mark(music).faults}
+
+
+def test_a_tied_note_that_fits_no_chord_is_named():
+    lines = (
+        "C5:1 C5:1~ C5:1 C5:1",
+        "E4:1 F4:1 D4:1 E4:1",
+        "G3:1 A3:1 G3:1 G3:1",
+        "C3:1 F3:1 G3:1 C3:1",
+    )
+    (fault,) = mark(score(*lines), ignore=PART_WRITING).faults
+    assert "no chord, and the soprano's C5 is held over and does not resolve." in fault.message
+
+
+def test_a_plain_minor_dominant_is_marked_unless_the_tune_is_modal_and_no_key_is_stated():
+    chords = f"A2 E3 C4 A4, G2 G3 D4 B4, {C}, D3 F3 D4 A4, E3 E3 B3 G4, A2 E3 C4 A4"
+    assert found(exercise(chords)) == [("unraised-leading-tone", 4)]
+    assert found(exercise(PASSED["an Aeolian tune"]), A_MINOR) == [("unraised-leading-tone", 3)]
 
 
 def test_chords_that_share_tied_notes_are_not_taken_for_ornaments():
@@ -147,6 +193,11 @@ IN_A = f"{AM}, D3 B3 F4 B4, {E}, F3 A3 C4 C5, B2 G#3 D4 D5, {AM}"
         (IN_C, "I IV I64 V7 I", [1]),
         (IN_C, "I ii I64 V I", [1, 3]),
         (IN_C, "I ii6 i64 V7 I", [2]),
+        (f"{C}, {F}, G2 G3 D4 C5, {G}, {C}", "I IV V V I", []),
+        (f"{C}, {F}, G2 G3 D4 C5, {G7}, {C}", "I IV V V7 I", []),
+        (f"{C}, {F}, G2 G3 D4 C5, {G}, {C}", "I IV I V I", [2]),
+        (IN_C, "I ii6 V V7 I", [2]),
+        (IN_C, "I ii6 V . I", []),
         (IN_A, "i ii°6 V VI vii°6 i", []),
         (IN_A, "i ii6 V VI vii6 i", []),
         (IN_A, "I IIb V VI VIIb I", []),
@@ -154,7 +205,8 @@ IN_A = f"{AM}, D3 B3 F4 B4, {E}, F3 A3 C4 C5, B2 G#3 D4 D5, {AM}"
     ],
 )
 def test_numerals_are_compared_as_pupils_write_them(chords, text, wrong):
-    numerals = tuple(typed_numeral(QUARTER * n, word) for n, word in enumerate(text.split()))
+    words = enumerate(text.split())
+    numerals = tuple(typed_numeral(QUARTER * n, word) for n, word in words if word != ".")
     music = replace(exercise(chords), symbols=numerals)
     for key in (None, A_MINOR if chords == IN_A else C_MAJOR):
         assert [onset for rule, onset in found(music, key) if rule == "wrong-numeral"] == wrong

@@ -8,7 +8,7 @@ from lxml import etree
 from benchmarks.checking import music21_parallels, our_parallels, trial
 from benchmarks.maintenance.bach_faults import table_row
 from replication import api
-from replication.checking.faults import BACH_TABLE, HARMONY_RULES, RULES
+from replication.checking.faults import BACH_TABLE, HARMONY_RULES, RULES, Fault
 from replication.checking.marking import mark
 from replication.checking.modes import church_mode
 from replication.corpus.sources import chorales
@@ -164,9 +164,9 @@ def test_the_two_worked_exercises():
     ]
 
 
-@pytest.mark.parametrize("decorated", [False, True])
-def test_planted_faults_are_found_without_false_alarms(decorated):
-    result = trial(3, seed=1, decorated=decorated)
+@pytest.mark.parametrize("texture", [{}, {"decorated": True}, {"tied": True}])
+def test_planted_faults_are_found_without_false_alarms(texture):
+    result = trial(3, seed=1, **texture)
     assert result.found.total() >= 0.95 * result.planted.total() > 60
     assert result.false_alarms == 0
 
@@ -246,7 +246,10 @@ def test_neighbour_notes_make_no_new_chord_where_the_other_voices_repeat_theirs(
 
 
 # The soprano's F# falls to E over a chord of G, and the bass's F# is doubled.
-AEOLIAN = "E3 G3 B3 E4, D3 A3 D4 F#4, G2 G3 B3 E4, F#2 A3 D4 F#4, G2 G3 B3 G4, {}, E2 G3 B3 E4"
+AEOLIAN = (
+    "E3 G3 B3 E4, G2 G3 B3 D4, D3 A3 D4 F#4, G2 G3 B3 E4, "
+    "F#2 A3 D4 F#4, G2 G3 B3 G4, {}, E2 G3 B3 E4"
+)
 LEADING_TONE_RULES = {"unresolved-leading-tone", "doubled-leading-tone"}
 
 
@@ -255,19 +258,32 @@ LEADING_TONE_RULES = {"unresolved-leading-tone", "doubled-leading-tone"}
     [
         ("B2 F#3 B3 D4", "", None, True),
         ("B2 F#3 B3 D4", "major", None, True),
-        ("B2 F#3 B3 D4", "", Key(1, "minor"), True),
         ("B2 F#3 B3 D#4", "aeolian", None, True),
         ("B2 F#3 B3 D#4", "", None, False),
         ("B2 F#3 B3 D4", "", Key(1, "major"), False),
     ],
-    ids=["tune", "default major", "stated", "named", "minor", "another tonic"],
+    ids=["tune", "default major", "named", "minor", "stated"],
 )
 def test_the_notes_of_a_church_mode_are_no_leading_tones(cadence, mode, stated, is_modal):
     key = f"<fifths>1</fifths><mode>{mode}</mode>"
     marking = mark(score(*parts(AEOLIAN.format(cadence)), beats=0, key=key), key=stated)
     rules = {fault.rule for fault in marking.faults} & LEADING_TONE_RULES
     assert rules == (set() if is_modal else LEADING_TONE_RULES)
-    assert marking.key == Key(1, "minor") or not is_modal
+    assert marking.summary.endswith("in E Aeolian") == is_modal
+
+
+def test_a_dorian_signature_shows_the_mode_of_a_tune_that_has_no_seventh_degree():
+    chords = "D3 A3 D4 F4, G2 B3 D4 G4, F2 C4 F4 A4, C3 C4 E4 G4, A2 A3 C4 E4, D3 F3 A3 D4"
+    marking = mark(exercise(chords), ignore=set(RULES) - set(HARMONY_RULES))
+    assert marking.summary == "no faults in 6 chords, in D Dorian"
+    assert marking.record()["key"] == "D minor"
+
+
+@pytest.mark.parametrize(
+    ("beat", "words"), [(2, "2"), (1.667, "1⅔"), (2.333, "2⅓"), (3.5, "3½"), (1.167, "1 + 1/6")]
+)
+def test_a_place_gives_parts_of_a_beat_as_fractions(beat, words):
+    assert Fault("range", 0, 4, beat, (), "").place == f"Bar 4, beat {words}"
 
 
 def test_a_sharp_in_a_church_mode_still_leads():
@@ -278,11 +294,11 @@ def test_a_sharp_in_a_church_mode_still_leads():
 
 def test_a_forgotten_sharp_of_the_signature_makes_no_mode():
     chords = "G2 B3 D4 G4, D3 A3 D4 F4, G2 B3 D4 G4"
-    assert church_mode(score(*parts(chords), beats=0, key="<fifths>1</fifths>"), None) is None
-    assert church_mode(score(*parts(chords), beats=0), None).key == Key(1, "major")
+    assert church_mode(score(*parts(chords), beats=0, key="<fifths>1</fifths>")) is None
+    assert church_mode(score(*parts(chords), beats=0)).key == Key(1, "major")
 
 
 def test_a_phrygian_close_on_a_major_chord_is_a_half_close():
     chords = "A2 A3 C4 E4, F3 A3 F4 D4, E3 {} B3 E4"
-    assert church_mode(score(*parts(chords.format("G#3")), beats=0), None) is None
-    assert church_mode(score(*parts(chords.format("G3")), beats=0), None).key == Key(1, "minor")
+    assert church_mode(score(*parts(chords.format("G#3")), beats=0)) is None
+    assert church_mode(score(*parts(chords.format("G3")), beats=0)).key == Key(1, "minor")
