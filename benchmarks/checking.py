@@ -41,7 +41,9 @@ class Trial(NamedTuple):
     false_alarms: int
 
 
-def trial(exercises: int, seed: int, *, as_midi: bool = False, decorated: bool = False) -> Trial:
+def trial(
+    exercises: int, seed: int, *, as_midi: bool = False, decorated: bool = False, tied: bool = False
+) -> Trial:
     """Mark clean exercises, and each again with a fault of every kind that it can take."""
 
     def marked(score: Score) -> list[tuple[str, float]]:
@@ -57,7 +59,7 @@ def trial(exercises: int, seed: int, *, as_midi: bool = False, decorated: bool =
         chords += len(exercise.voicings)
         places = set(range(len(exercise.voicings) - 1) if decorated else ())
         labels = generator.choice([numerals, figures])(exercise)
-        false_alarms += len(marked(exercise._replace(symbols=labels).score(places)))
+        false_alarms += len(marked(exercise._replace(symbols=labels).score(places, tied=tied)))
         for rule, faulty, place in (
             *plant(exercise, generator),
             *plant_harmony(exercise, generator),
@@ -67,7 +69,7 @@ def trial(exercises: int, seed: int, *, as_midi: bool = False, decorated: bool =
             planted[rule] += 1
             # A passing note just before the fault might mend it.
             beside = {place - 1, place} if rule in PLANTERS else {place - 1}
-            marks = marked(faulty.score(places - beside))
+            marks = marked(faulty.score(places - beside, tied=tied))
             found[rule] += (rule, place) in {(name, int(onset)) for name, onset in marks}
     return Trial(planted, found, chords, false_alarms)
 
@@ -151,11 +153,14 @@ def _time_class(pupils: int, seed: int) -> None:
 
 
 def _report_trials(exercises: int, seed: int) -> None:
-    kinds = {"MusicXML": (False, False), "With passing notes": (False, True), "MIDI": (True, False)}
-    for kind, (as_midi, decorated) in kinds.items():
-        planted, found, chords, false_alarms = trial(
-            exercises, seed, as_midi=as_midi, decorated=decorated
-        )
+    kinds = {
+        "MusicXML": {},
+        "With passing notes": {"decorated": True},
+        "With common tones tied": {"tied": True},
+        "MIDI": {"as_midi": True},
+    }
+    for kind, options in kinds.items():
+        planted, found, chords, false_alarms = trial(exercises, seed, **options)
         print(f"{kind}: {found.total()} of {planted.total()} found")
         print(f"  {false_alarms} false alarms in {chords} clean chords")
         for rule, missed in (planted - found).items():

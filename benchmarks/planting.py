@@ -75,8 +75,11 @@ class Exercise(NamedTuple):
     """What is sung in the second half of a beat, where that differs."""
     symbols: tuple[Symbol, ...] = ()
 
-    def score(self, decorated: Collection[int] = ()) -> Score:
-        """The exercise, with a passing note after each `decorated` chord that has room for one."""
+    def score(self, decorated: Collection[int] = (), *, tied: bool = False) -> Score:
+        """The exercise, with a passing note after each `decorated` chord that has room for one.
+
+        With `tied`, no voice strikes a note that it already has.
+        """
         passing = {place: self._with_passing_note(place) for place in decorated} | dict(self.halves)
         key, meter = Key.on(0, self.mode), Meter(4, 4)
         bars = [
@@ -84,12 +87,14 @@ class Exercise(NamedTuple):
         ]
         voices = []
         for voice, name in enumerate(SATB):
-            notes = []
+            notes: list[Note] = []
             for place, voicing in enumerate(self.voicings):
                 sung = dict.fromkeys([voicing[voice], passing.get(place, voicing)[voice]])
                 length = QUARTER // len(sung)
                 for half, note in enumerate(sung):
                     pitch = Pitch.parse(f"{note.name}{note.step // 7}")
+                    if tied and notes and notes[-1].pitch == pitch:
+                        notes[-1] = notes[-1]._replace(tied=True)
                     notes.append(Note(QUARTER * place + half * length, length, pitch))
             voices.append(Voice(name, tuple(notes)))
         in_c = Score("Exercise", tuple(voices), tuple(bars), symbols=self.symbols)

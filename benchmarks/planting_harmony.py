@@ -25,6 +25,8 @@ _NUMERALS = {
 """How a pupil writes the chords whose names in `CHORDS` are not their numerals."""
 
 _DOMINANTS = ("V", "V6", "V7", "V65")
+_LAST_IN_SIGNATURE = {"major": ("B", "F"), "minor": ("D", "Ab")}
+"""In C, the degree that has the last sharp of a sharp key, and the last flat of a flat one."""
 _BASS, _LAST = 3, LENGTH - 1
 
 
@@ -82,6 +84,12 @@ def _is_tertian(steps: Collection[int]) -> bool:
     return any(stack <= {0, 2, 4, 6} for stack in stacks)
 
 
+def _is_whole(voicing: Voicing) -> bool:
+    """Whether notes make a triad or seventh chord that lacks at most its fifth."""
+    stacks = ({(note.step - root.step) % 7 for note in voicing} for root in voicing)
+    return any({0, 2} <= stack <= {0, 2, 4, 6} for stack in stacks)
+
+
 def _clash(exercise: Exercise, place: int) -> Iterator[Exercise]:
     voicing = exercise.voicings[place]
     for voice, note in enumerate(voicing):
@@ -97,14 +105,12 @@ def _no_chord(exercise: Exercise, place: int) -> Iterator[Exercise]:
     for voice, note in enumerate(voicing):
         for step in (note.step - 1, note.step + 1):
             wrong = _with_note(voicing, voice, _in_scale(exercise, step))
-            lines = zip(before, wrong, after, strict=True)
-            is_suspension = any(
-                was.step == now.step == then.step + 1
-                and (part == voice or _is_tertian([n.step for n in _with_note(wrong, part, then)]))
-                for part, (was, now, then) in enumerate(lines)
+            resolved = (
+                _with_note(wrong, part, then)
+                for part, (was, now, then) in enumerate(zip(before, wrong, after, strict=True))
+                if was.midi == now.midi and now.step == then.step + 1
             )
-            is_new = all((other.step - step) % 7 for other in voicing)
-            if is_new and not is_suspension and not _is_tertian([each.step for each in wrong]):
+            if not (_is_tertian([each.step for each in wrong]) or any(map(_is_whole, resolved))):
                 yield _with_chord(exercise, place, wrong)
 
 
@@ -116,22 +122,24 @@ def _forgetting(exercise: Exercise, place: int, name: str, sharps: int) -> Itera
 
 
 def _missing_accidental(exercise: Exercise, place: int) -> Iterator[Exercise]:
-    """The signature's last sharp or flat is forgotten, where that makes no applied dominant."""
-    numeral, *following = exercise.numerals[place : place + 2]
+    """The signature's last sharp or flat is forgotten, where that makes no good chromatic chord."""
     signature = exercise.fifths + Key.on(0, exercise.mode).fifths
-    if signature == 0 or not following:
+    if signature == 0 or place == _LAST:
         return
-    if exercise.mode == "major" and signature > 0 and numeral in _DOMINANTS:
-        yield from _forgetting(exercise, place, "B", -1)
-    elif exercise.mode == "major" and signature < 0 and not following[0].startswith(("V", "I64")):
-        yield from _forgetting(exercise, place, "F", 1)
-    elif exercise.mode == "minor" and signature > 0 and numeral in _DOMINANTS:
-        yield from _forgetting(exercise, place, "D", -1)
-    elif exercise.mode == "minor" and signature < 0 and following != ["V/V"]:
+    numeral, following = exercise.numerals[place : place + 2]
+    name = _LAST_IN_SIGNATURE[exercise.mode][signature < 0]
+    moves = zip(*exercise.voicings[place : place + 2], strict=True)
+    rises = [new.step == old.step + 1 for old, new in moves if old.name == name]
+    if signature > 0:
+        is_good = name == "D" and numeral in ("ii6", "ii65")  # It is a Neapolitan chord.
+    elif exercise.mode == "major":
+        # The supertonic becomes an applied dominant.
+        is_good = numeral.startswith("ii") and following in (*_DOMINANTS, "V42", "V/V", "I64")
+    else:
         # A raised sixth degree is right if it rises, or belongs to the dominant's key.
-        moves = zip(*exercise.voicings[place : place + 2], strict=True)
-        if all(new.step != old.step + 1 for old, new in moves if old.name == "Ab"):
-            yield from _forgetting(exercise, place, "Ab", 1)
+        is_good = rises == [True] or following == "V/V"
+    if not is_good:
+        yield from _forgetting(exercise, place, name, 1 if signature < 0 else -1)
 
 
 def _unraised(exercise: Exercise, place: int) -> Iterator[Exercise]:
