@@ -1,4 +1,4 @@
-"""The log softmax of the analyser's and the composer's networks.
+"""The softmax and its logarithm, for the analyser, the composer and the models of expectation.
 
 SciPy's would slow every start by its import, and JAX could not differentiate it.
 """
@@ -8,6 +8,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
+    """Probabilities from logits in the shape (rows, classes), in the logits' own dtype."""
+    exponentials = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(exponentials / exponentials.sum(axis=1, keepdims=True))
 
 
 def log_softmax(logits: NDArray[Any], xp: ModuleType = np) -> NDArray[np.float32]:

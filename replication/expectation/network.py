@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from replication.softmax import softmax
+
 Array = NDArray[np.floating]
 Weights = dict[str, Array]
 
@@ -94,8 +96,7 @@ class Pass:
         direct = self._described @ weights["direct"] + self._votes @ weights["direct votes"]
         logits = (self._hidden @ (self._kept * weights["output"])[:, :, None])[:, :, 0]
         logits += direct.reshape(notes, candidates) + weights["bias"]
-        exponentials = np.exp(logits - logits.max(axis=1, keepdims=True))
-        self.probabilities: Array = exponentials / exponentials.sum(axis=1, keepdims=True)
+        self.probabilities: Array = softmax(logits)
         """(notes, candidates)"""
 
     def gradients(self, answers: NDArray[np.integer]) -> Weights:

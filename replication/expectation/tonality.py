@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from replication.expectation.melody import KEYS, delayed, one_hot, running_sum
 from replication.score.performance import Floats, Integers
+from replication.softmax import softmax
 
 _SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
 _DEGREES = np.searchsorted(_SCALE, np.arange(12), side="right") - 1
@@ -30,7 +31,7 @@ class Scales(NamedTuple):
 
     @classmethod
     def of(cls, pitch_class_counts: Floats) -> "Scales":
-        return cls(_softmax(0.8 * pitch_class_counts @ np.log(_PROFILES).T))
+        return cls(softmax(0.8 * pitch_class_counts @ np.log(_PROFILES).T))
 
     def inputs(self, candidates: Integers) -> list[NDArray[Any]]:
         """Each candidate's probability under the scales, and that of its being each degree."""
@@ -90,7 +91,7 @@ def final_inputs(
     # Only the finals within reach of the previous note count, by that note's height above them.
     near = np.clip(last[:, None] - _HEIGHTS, 0, KEYS - 1)[:, None]
     joint = np.take_along_axis(evidence + np.log(of_final * of_mode), near, axis=2)
-    posterior = _softmax(joint.reshape(len(keys), -1))
+    posterior = softmax(joint.reshape(len(keys), -1))
 
     reached = _HEIGHTS[:, None] + steps
     is_near = np.abs(reached) <= _REACH
@@ -127,8 +128,3 @@ def _transitions(moves: Floats) -> Floats:
 
 def _place(heights: Integers) -> Integers:
     return np.clip(heights, -_REACH, _REACH) + _REACH
-
-
-def _softmax(logs: Floats) -> Floats:
-    exponentials = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return np.asarray(exponentials / exponentials.sum(axis=1, keepdims=True))
