@@ -97,6 +97,16 @@ class Syllable(NamedTuple):
     """The syllable's place in its word: `single`, `begin`, `middle` or `end`."""
     extended: bool = False
 
+    @property
+    def joins_before(self) -> bool:
+        """Whether its word began on an earlier syllable."""
+        return self.place in {"middle", "end"}
+
+    @property
+    def joins_after(self) -> bool:
+        """Whether its word goes on to a later syllable."""
+        return self.place in {"begin", "middle"}
+
 
 PLACES_IN_WORD = {
     (False, False): "single",

@@ -141,7 +141,7 @@ def _lyrics(voice: Voice, delay: int) -> Iterator[_Timed]:
     """A voice's syllables. A hyphen says that the word goes on, and a space that it ends."""
     for note in voice.notes:
         for syllable in note.lyrics:
-            ending = "-" if syllable.place in {"begin", "middle"} else " "
+            ending = "-" if syllable.joins_after else " "
             yield note.onset + delay, MetaMessage("lyrics", text=syllable.text + ending)
 
 

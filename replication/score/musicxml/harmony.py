@@ -182,7 +182,7 @@ def numerals_in_lyrics(voice: Voice) -> tuple[Voice, list[Numeral]]:
     for note in voice.notes:
         for syllable in note.lyrics:
             # A program takes the dash of `V4-3` for a hyphen, and moves the 3 to the next note.
-            is_resolution = syllable.place in {"middle", "end"} and syllable.text[-1:].isdigit()
+            is_resolution = syllable.joins_before and syllable.text[-1:].isdigit()
             text = "-" + syllable.text if is_resolution else syllable.text
             verses.setdefault(syllable.verse, []).append((note.onset, text))
     for verse, words in verses.items():

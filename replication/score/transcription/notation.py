@@ -96,8 +96,8 @@ def _joined(first: Syllable | None, second: Syllable) -> Syllable:
     """Two syllables of one verse as one, since a note holds only one."""
     if first is None:
         return second
-    space = "" if first.place in {"begin", "middle"} else " "
-    place = PLACES_IN_WORD[first.place in {"middle", "end"}, second.place in {"begin", "middle"}]
+    space = "" if first.joins_after else " "
+    place = PLACES_IN_WORD[first.joins_before, second.joins_after]
     return Syllable(first.verse, first.text + space + second.text, place)
 
 
