@@ -228,19 +228,31 @@ def _finding(rule: str, voice: int, sung: Sung, moment: Verticality) -> Finding:
     if rule == "no-chord":
         notes = [(part, each) for part, each in enumerate(moment.voices) if each]
         names = "–".join(note_name(each.tone.fifths) for _, each in reversed(notes))
-        is_tied = sung.note.onset < moment.onset
-        cause = f", and the {whose(voice, sung)} is held over and does not resolve" * is_tied
-        return Finding(rule, moment.onset, f"The notes {names} make no chord{cause}.", notes)
-    if rule == "abandoned-dissonance" and sung.ahead and steps(sung.tone, sung.ahead[0]):
-        how = f"rises to {sung.ahead[0].pitch} where a suspension would fall"
-    elif rule == "abandoned-dissonance":
-        how = f"goes on to {sung.ahead[0].pitch} unresolved" if sung.ahead else "is never resolved"
+        message = f"The notes {names} make no chord"
+        if sung.note.onset < moment.onset:
+            message += f", and the {whose(voice, sung)} is held over and does not resolve"
+        return Finding(rule, moment.onset, f"{message}.", notes)
+    if rule == "abandoned-dissonance":
+        how = _how_abandoned(sung, moment)
     elif sung.before:
         how = f"is reached by a leap from {sung.before.pitch}"
     else:
         how = "enters unprepared"
     message = f"The {whose(voice, sung)} is a dissonance outside the chord, and {how}."
     return Finding(rule, moment.onset, message, [(voice, sung)])
+
+
+def _how_abandoned(sung: Sung, moment: Verticality) -> str:
+    """What a dissonance does in place of resolving, as the end of a sentence."""
+    if not sung.ahead:
+        return "is never resolved"
+    goal = sung.ahead[0]
+    if steps(sung.tone, goal):
+        if sung.is_held_into(moment.onset) and goal.midi > sung.tone.midi:
+            return f"rises to {goal.pitch} where a suspension would fall"
+        if sung.after == sung.tone:
+            return f"is struck again before it moves to {goal.pitch}"
+    return f"goes on to {goal.pitch} unresolved"
 
 
 def _unprepared_seventh(harmony: Harmony) -> Iterator[Finding]:

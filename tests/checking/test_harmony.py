@@ -120,6 +120,18 @@ def test_a_tied_note_that_fits_no_chord_is_named():
     assert "no chord, and the soprano's C5 is held over and does not resolve." in fault.message
 
 
+@pytest.mark.parametrize(
+    ("chords", "words"),
+    [
+        (f"{F}, G2 G3 D4 C5-D5", "rises to D5 where a suspension would fall"),
+        (f"F3 A3 F4 B4-B4, F3 A3 F4 A4, {G}", "is struck again before it moves to A4"),
+    ],
+)
+def test_only_a_suspension_that_rises_is_said_to_rise(chords, words):
+    (fault,) = mark(exercise(f"{C}, {chords}, {C}"), ignore=PART_WRITING).faults
+    assert words in fault.message
+
+
 def test_a_plain_minor_dominant_is_marked_unless_the_tune_is_modal_and_no_key_is_stated():
     chords = f"A2 E3 C4 A4, G2 G3 D4 B4, {C}, D3 F3 D4 A4, E3 E3 B3 G4, A2 E3 C4 A4"
     assert found(exercise(chords)) == [("unraised-leading-tone", 4)]
