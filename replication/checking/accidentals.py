@@ -124,44 +124,46 @@ def _stray_notes(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
         main = harmony.main_notes()
         names = frozenset(sung.tone.fifths for sung in main.values())
         for name in sorted(names - _own_notes(harmony, home)):
-            own, is_slip = _in_signature(name, harmony), _is_slip(name, harmony)
             notes = [(voice, sung) for voice, sung in main.items() if sung.tone.fifths == name]
-            if not is_chord(names):
-                # Unless the key's own note mends the chord, the fault is not in the accidental.
-                is_right = not is_chord(names - {name} | {own}) or (
-                    not is_slip and all(_is_chromatic_line(sung) for _, sung in notes)
-                )
-            elif is_slip and _is_unlikely(name, names, harmony):
-                is_right = False
-            else:
-                is_right = (
-                    name in explained
-                    or _is_borrowed(name, names, harmony)
-                    or any(_is_melodic(sung, harmony) for _, sung in notes)
-                )
-            if not is_right:
+            if not _is_excused(name, names, harmony, is_tonicizing=name in explained):
                 yield _stray(notes, harmony.onset, harmony)
                 told = harmony.chord
                 break
 
 
+def _is_excused(name: int, names: frozenset[int], harmony: Harmony, *, is_tonicizing: bool) -> bool:
+    """Whether one of a chord's `names` may stand although it lies outside the key."""
+    notes = [sung for sung in harmony.main_notes().values() if sung.tone.fifths == name]
+    is_slip = _is_slip(name, harmony)
+    if not is_chord(names):
+        # Unless the key's own note mends the chord, the fault is not in the accidental.
+        is_mended = is_chord(names - {name} | {_in_signature(name, harmony)})
+        return not is_mended or (not is_slip and all(map(_is_chromatic_line, notes)))
+    if is_slip and _is_unlikely(name, names, harmony):
+        return False
+    is_melodic = any(_is_melodic(sung, harmony) for sung in notes)
+    return is_tonicizing or is_melodic or _is_borrowed(name, names, harmony)
+
+
 def _stray_ornaments(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
     """The non-chord tones that lack the signature's sharp or flat, and lead to no other key."""
     for place, harmony in enumerate(harmonies):
+        if not harmony.chord:
+            continue
+        near = harmonies[max(0, place - _NEARBY) : place + _NEARBY + 1]
+        later = harmonies[place + 1 : place + _NEARBY + 1]
         for moment in harmony.moments[1:]:
             for voice, sung in enumerate(moment.voices):
-                if not sung or sung.note.onset != moment.onset or not harmony.chord:
+                if not sung or sung.note.onset != moment.onset:
                     continue
                 name = sung.tone.fifths
                 if name in _own_notes(harmony, home) or not _is_slip(name, harmony):
                     continue
-                near = harmonies[max(0, place - _NEARBY) : place + _NEARBY + 1]
                 is_shared = any(
                     name in scale(each.key) or name in each.moments[0].names for each in near
                 )
                 leads = sung.after is not None and sung.after.midi == sung.tone.midi + 1
                 # It may be the seventh of a dominant that resolves soon.
-                later = harmonies[place + 1 : place + _NEARBY + 1]
                 is_seventh = any(each.chord and each.chord.root + FOURTH == name for each in later)
                 if not (is_shared or leads or is_seventh or _is_melodic(sung, harmony)):
                     yield _stray([(voice, sung)], moment.onset, harmony)

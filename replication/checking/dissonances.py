@@ -150,11 +150,13 @@ def _suspension_fault(
 
 
 def _is_retardation(sung: Sung, harmony: Harmony) -> bool:
-    """Whether a held note rises a semitone, or a tone to the third of its chord."""
+    """Whether a held note moves by step. It may rise a whole tone only to its chord's third."""
     assert harmony.chord
-    if not (sung.ahead and _is_near(sung.tone, goal := sung.ahead[0])):
+    if not (sung.ahead and _is_near(sung.tone, sung.ahead[0])):
         return False
-    return (goal.midi - sung.tone.midi) % OCTAVE != 2 or goal.fifths == harmony.chord.names[1]
+    goal = sung.ahead[0]
+    rises_a_tone = (goal.midi - sung.tone.midi) % OCTAVE == 2
+    return not rises_a_tone or goal.fifths == harmony.chord.names[1]
 
 
 def _accented_fault(

@@ -56,6 +56,7 @@ BACH_TABLE = Path(__file__).parent / "bach.csv"
 
 _PARTS_OF_A_BEAT = {"0": "", "1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
 _FINEST_PART = 24
+"""A place is given to the nearest fraction of a beat with at most this denominator."""
 
 
 class Fault(NamedTuple):
@@ -76,7 +77,8 @@ class Fault(NamedTuple):
     def place(self) -> str:
         """Such as `Bar 3, beat 1⅔`."""
         beat, part = divmod(Fraction(self.beat).limit_denominator(_FINEST_PART), 1)
-        return f"Bar {self.bar}, beat {beat}{_PARTS_OF_A_BEAT.get(str(part), f' + {part}')}"
+        fraction = _PARTS_OF_A_BEAT.get(str(part), f" + {part}")
+        return f"Bar {self.bar}, beat {beat}{fraction}"
 
     def record(self) -> dict[str, object]:
         """The fault in plain values, for JSON."""

@@ -26,7 +26,10 @@ from replication.theory.keys import signature_notes
 from replication.theory.slices import slices_of
 
 _FINALS = {"aeolian": 3, "dorian": 2, "phrygian": 4, "mixolydian": 1}
-"""The modes without a leading tone, and their finals in fifths above the signature's major key."""
+"""The modes without a leading tone, and their finals in fifths above the signature's major key.
+
+Where neither the notes nor the signature decide between two modes, the earlier is taken.
+"""
 
 
 class ChurchMode(NamedTuple):
@@ -45,8 +48,8 @@ def key_name(key: Key, modal_notes: frozenset[int]) -> str:
     """Such as `D minor`, or `D Dorian` if the piece has the notes of a church mode."""
     if not modal_notes:
         return str(key)
-    final = key.tonic - (min(modal_notes) - FOURTH)
-    mode = next(name for name in _FINALS if _FINALS[name] == final)
+    major_tonic = min(modal_notes) - FOURTH
+    mode = next(name for name, fifths in _FINALS.items() if major_tonic + fifths == key.tonic)
     return f"{note_name(key.tonic)} {mode.title()}"
 
 
@@ -73,7 +76,8 @@ def _shown(score: Score) -> ChurchMode | None:
     """The mode of a tune that has a whole tone below its final, and never the leading tone.
 
     Many such tunes are set in a minor key. So the tune must close by that step, or else no other
-    voice may have the leading tone either.
+    voice may have the leading tone either. Under a Dorian or Phrygian signature, a piece with no
+    leading tone in any voice need not have the whole tone in its tune.
     """
     parts = [_names(voice) for voice in score.voices]
     tune, bass = parts[0], parts[-1]
@@ -93,8 +97,8 @@ def _shown(score: Score) -> ChurchMode | None:
     )
     mode = _mode(final, signature)
     # No minor key has only the notes of a Dorian or Phrygian signature.
-    is_signed = mode.key.mode == "minor" and written == signature.fifths != mode.key.fifths
-    is_signed &= leading_tone not in counts
+    is_dorian_or_phrygian = final - signature.fifths in (_FINALS["dorian"], _FINALS["phrygian"])
+    is_signed = is_dorian_or_phrygian and written == signature.fifths and leading_tone not in counts
     if not is_signed and (subtonic not in tune or _lacks_only_sharps(score, final)):
         return None
     # A half close or an interrupted cadence also ends off the tonic, but the piece began on that.
