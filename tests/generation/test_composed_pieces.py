@@ -142,7 +142,7 @@ def test_a_seed_gives_the_same_piece_alone_or_in_a_batch_unless_nothing_is_drawn
 
 def test_pieces_can_be_made_in_c_backward_and_in_one_rhythm():
     proposals = Proposals(registers=False, backward=True, own_rhythms=False)
-    (score,) = compose([replace(PLAIN, key=Key(2, "major"))], proposals=proposals)
+    (score,) = compose([replace(PLAIN, key=Key(2, "major"))], proposals=proposals, revises=False)
     alto, tenor, bass = ([note.onset for note in voice.notes] for voice in score.voices[1:])
     assert alto == tenor == bass
     assert (score.key, score.voices[-1].notes[-1].pitch.step) == (Key(2, "major"), "D")

@@ -105,7 +105,7 @@ class Oracle:
 @pytest.mark.parametrize("backward", [False, True])
 def test_the_search_asks_the_very_rows_that_training_made(backward):
     outline = outline_from(CADENCE)
-    method = Method(proposals=Proposals(backward=backward), beam=1, rules=False)
+    method = Method(proposals=Proposals(backward=backward), beam=1, rules=False, revises=False)
     chords, voices = map(Oracle, harmony_examples([outline], method, augmented=False))
     tune = outline.masked([0], planned=False)
     made = search(tune, {"chord": chords, "voice": voices}, method, GumbelNoise(1, 0))

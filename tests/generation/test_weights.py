@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from replication.checking.faults import HARMONY_RULES, RULES
+from replication.checking.faults import HARMONY_RULES, RULES, Fault
 from replication.corpus.labels import pitch_from_label
 from replication.generation.composing import piece
 from replication.generation.harmonizing import harmonization
@@ -22,13 +22,15 @@ from replication.generation.harmonizing.outlining import outline_for
 from replication.generation.model.features import MOVES, VOICE_ORDER, class_of
 from replication.generation.model.method import Method
 from replication.generation.model.network import shipped
-from replication.generation.model.outline import UNPLANNED, Constraint, Outline
+from replication.generation.model.outline import Constraint, Outline
 from replication.generation.model.plan import PiecePlan, PlannedPhrase
 from replication.generation.model.slots import HALFWAY, ON_PULSE, Slot, cut
 from replication.generation.model.vocabulary import CHORDS, UNSET_CHORD, chord_number
 from replication.generation.request import Request
 from replication.generation.search import voices
 from replication.generation.search.beam import Beam, GumbelNoise
+from replication.generation.search.revision import Mark, avoiding
+from replication.generation.search.texture import USUAL_TEXTURE
 from replication.generation.search.weights import COLUMNS, WEIGHTS
 from replication.score.model import QUARTER, Meter
 from replication.score.pitch import Key
@@ -53,7 +55,9 @@ class Stepwise:
         return np.tile(log_softmax(logits), (rows.size, 1)).astype(np.float32)
 
 
-CLASSIFIERS = dict.fromkeys(["tune", "chord", "voice"], Stepwise())
+CLASSIFIERS = dict.fromkeys(["tune", "chord", "voice"], Stepwise()) | {
+    "root": shipped("hymn")["root"]
+}
 
 
 class Forced(Beam):
@@ -74,7 +78,7 @@ class Forced(Beam):
 
 def method_with(column, *names):
     style, ablated = "hymn" if column == "hymn" else "bach", frozenset(WEIGHTS) - set(names)
-    return Method(style=style, strict=column != "compose", ablated=ablated, beam=2)
+    return Method(style=style, strict=column != "compose", ablated=ablated, beam=2, revises=False)
 
 
 def midi_of(note):
@@ -127,7 +131,7 @@ def passage_score(monkeypatch, passage, method, unlike=(), **settled):
 def tune_score(monkeypatch, tune, method):
     """A note for each pulse of two phrases, which are to reach A4 and E5 and end on G4 and C5."""
     phrases = [PlannedPhrase(7, 1, 0, -1, False, *ends, 0) for ends in [(67, 69), (72, 76)]]
-    plan, notes = PiecePlan(C_MAJOR, 4, 0, UNPLANNED, phrases), tune.replace("|", "").split()
+    plan, notes = PiecePlan(C_MAJOR, 4, 0, USUAL_TEXTURE, phrases), tune.replace("|", "").split()
     laid_out = piece.laid_out(plan, Meter(4, 4))
     sung = [(notes[s.onset // QUARTER], s) for s in cut(laid_out, (), is_florid=True)]
     beam = Forced((0, midi_of(note), s.phase == ON_PULSE and "~" not in note) for note, s in sung)
@@ -217,7 +221,7 @@ PASSAGES = {
     "reprise-new-chord": (HYMN, f"{C}, {AM}", f"{C}, {C}", {"reprises": {1: 0}}),
     "reprise-new-note": (HYMN, f"{C}, {C6}", f"{C}, {C}", {"reprises": {1: 0}}),
     "same-as-alternative": (TUNES, C, AM, {"unlike": [EARLIER]}),
-    "same-as-redone": (TUNES, C, C6, {"avoided": {0: [72, 64, 55, 48]}}),
+    "same-as-redone": (ALL, C, C6, {"avoided": {0: [72, 64, 55, 48]}}),
     "improbable-choice": (NEW, "C C3 G3 E4 G5", "C E3 B3 E4 A4"),
     "texture-gain": (BACH, f"{C}, +C C3~ G3~ E4~ C5~", f"{C}, +C C3~ G3~ F4 C5~"),
 }
@@ -283,7 +287,7 @@ def given_tune(tune="E4:1 F4:1 G4:1 A4:1 | G4:1 F4:1 E4:1 D4:1 | C4:4", key=C_MA
 
 def chord_costs(given, column, *names):
     method = method_with(column, *names)
-    return with_guide(outline_for(given, method.style), given, method).chord_costs
+    return with_guide(outline_for(given, method.style), given, CLASSIFIERS, method).chord_costs
 
 
 @pytest.mark.parametrize("column", TUNES)
@@ -323,6 +327,17 @@ def test_a_later_alternative_still_pays_for_an_unexpected_root(monkeypatch, colu
 
 
 @pytest.mark.parametrize("column", ALL)
+def test_a_chord_that_check_marks_costs_more_in_the_next_search(column):
+    outline = parsed(f"{G}, {F}")[0]
+    made = replace(outline, chords=np.array([chord_of("G"), chord_of("F")]))
+    fault = Fault("backward-progression", 2, 1, 3, ("bass",), "")
+    costs = avoiding(
+        outline, made, [Mark(1, fault)], method_with(column, "marked-chord")
+    ).chord_costs
+    assert np.argwhere(costs > 0).tolist() == [[1, chord_of("F")]]
+
+
+@pytest.mark.parametrize("column", ALL)
 def test_the_seed_matters(column):
     method = method_with(column, "temperature-share")
 
@@ -345,6 +360,7 @@ def test_every_weight_is_tested_in_every_style_that_has_it():
         "outside-mode": (HYMN,),
         "alternative-prior-share": (TUNES,),
         "temperature-share": (ALL,),
+        "marked-chord": (ALL,),
     }
     used = {(n, c) for n, row in WEIGHTS.items() for c, w in zip(COLUMNS, row, strict=True) if w}
     assert used <= set(cases(PASSAGES | others))

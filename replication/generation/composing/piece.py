@@ -9,21 +9,30 @@ import numpy as np
 
 from replication.errors import ReplicationError
 from replication.generation.model.features import HOLD, MOVES, tune_rows
-from replication.generation.model.method import CADENCE, TUNE, Method
+from replication.generation.model.method import CADENCE, CLOSE, PEAK, TEXTURE, TUNE, Method
 from replication.generation.model.network import Classifiers, Rows
 from replication.generation.model.outline import Mask, Outline, with_jumps
 from replication.generation.model.plan import PiecePlan, Planner
 from replication.generation.model.slots import ON_PULSE, Phrases, Slot, cut
-from replication.generation.model.vocabulary import UNSET_CHORD, chord_in_key, chord_of_class
+from replication.generation.model.vocabulary import (
+    PITCH_CLASSES,
+    UNSET_CHORD,
+    chord_in_key,
+    chord_of_class,
+    tonic_chord,
+)
 from replication.generation.model.window import Now, Past, look_ahead, take_rows
 from replication.generation.request import Request
 from replication.generation.search.beam import Beam, GumbelNoise, truncated
 from replication.generation.search.cadences import approaches, notes_in
 from replication.generation.search.notation import with_rests, write_voice
+from replication.generation.search.resampling import resampled
+from replication.generation.search.revision import Reviser
 from replication.generation.search.texture import with_texture
-from replication.generation.search.voices import draw_sixteenths, search
+from replication.generation.search.voices import search
 from replication.generation.search.weights import weights_of
 from replication.score.model import QUARTER, SATB, Bar, Meter, Note, Score, Voice
+from replication.score.performance import Integers
 from replication.score.pitch import Key, Pitch
 from replication.score.transposition import nearest_interval, transpose
 from replication.theory.chords import spell
@@ -79,7 +88,7 @@ def compose_tune(
     plan: PiecePlan, phrases: Phrases, classifiers: Classifiers, method: Method, noise: GumbelNoise
 ) -> Outline:
     """An outline with the soprano settled, and the chord of each cadence."""
-    outline = replace(Outline.blank(cut(phrases, (), is_florid=True)), motion=plan.motion)
+    outline = replace(Outline.blank(cut(phrases, (), is_florid=True)), texture=plan.texture)
     ahead, beam = look_ahead(outline), Beam(method.beam, noise)
     chords, weights = outline.chords.copy(), weights_of(method)
     for phrase, indices in zip(plan.phrases, outline.phrases, strict=True):
@@ -95,7 +104,7 @@ def compose_tune(
                 log_probs = classifiers[TUNE].log_probabilities(tune_rows(beam.past, here))
                 unset, gain = np.full(len(last), UNSET_CHORD), weights["texture-gain"]
                 log_probs = with_texture(
-                    log_probs, beam.past, unset, SOPRANO, slot, plan.motion, gain
+                    log_probs, beam.past, unset, SOPRANO, slot, plan.texture, gain
                 )
                 log_probs = truncated(log_probs, weights["improbable-choice"])
                 log_probs[:, HOLD] -= np.inf if outline.must_strike[index] or slot.until == 0 else 0
@@ -132,6 +141,8 @@ def _tune_penalty(
     goal = chord_of_class(phrase.cadence, slot.key)
     if slot.phase == ON_PULSE and slot.until > 0 and (chords := approaches(slot, goal)):
         penalty += weights["no-cadence"] * (midi % 12 not in notes_in(chords))
+    if slot.onset == 0 and midi % 12 not in PITCH_CLASSES[tonic_chord(slot.key)]:
+        penalty += weights["unusual-opening"]
     if label == HOLD or slot.since == 0:
         return penalty
     names = chord_in_key(goal, slot.key).names
@@ -156,15 +167,22 @@ def compose(request: Request, classifiers: Classifiers, method: Method) -> Score
     tune = compose_tune(plan, phrases, classifiers, method, noise)
     if not method.proposals.own_rhythms:
         tune = _in_one_rhythm(tune)
-    made = search(with_jumps(tune, phrases.score.bars), classifiers, method, noise)
-    is_open = np.full(made.pitches.shape, method.proposals.own_rhythms)
-    sixteenths = draw_sixteenths(made, is_open, classifiers, method, noise)
+    tune = with_jumps(tune, phrases.score.bars)
+    made = search(tune, classifiers, method, noise)
+    if method.resamples:
+        made = resampled(tune, made, classifiers, method, noise)
+    may_divide = np.full(made.pitches.shape, method.proposals.own_rhythms)
+    write = partial(_written, replace(phrases.score, title=request.title))
+    score = Reviser(tune, may_divide, write, classifiers, method, noise).finished(made).score
+    return transpose(score, nearest_interval(request.key.fifths - key.fifths))
+
+
+def _written(lead: Score, made: Outline, sixteenths: Integers) -> Score:
     blank, voices = Outline.blank(made.slots), []
     for voice, name in enumerate(SATB):
-        notes = write_voice(phrases.score, blank, made, sixteenths, voice)
-        voices.append(Voice(name, with_rests(phrases.score, notes)))
-    score = replace(phrases.score, title=request.title, voices=tuple(voices))
-    return transpose(score, nearest_interval(request.key.fifths - key.fifths))
+        notes = write_voice(lead, blank, made, sixteenths, voice)
+        voices.append(Voice(name, with_rests(lead, notes)))
+    return replace(lead, voices=tuple(voices))
 
 
 def _in_one_rhythm(tune: Outline) -> Outline:
@@ -189,7 +207,7 @@ def draw_plan(
         # A corpus without a meter has taught nothing about plans.
         if name in classifiers:
             log_probs = classifiers[name].log_probabilities(row)
-        if name == CADENCE:
+        if name in (CLOSE, PEAK, CADENCE, TEXTURE):
             log_probs = truncated(log_probs, weights_of(method)["improbable-choice"])
         return int(np.where(allowed, noise.perturbed(log_probs[0]), -np.inf).argmax())
 

@@ -31,6 +31,9 @@ _TUNES = range(RANGES[ALTO][0], RANGES[SOPRANO][-1] + 8)
 _UNFINISHED = 0.25
 """A voice that is silent in this share of the bars, or in the last, is left for us to finish."""
 
+_SETTING = re.compile(r"\s*\b(Setting|Harmony|Harmoni[sz]ation|Arrangement): .*")
+"""How hymn books credit the lower voices."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Keeping:
@@ -98,6 +101,8 @@ def find_given(score: Score, stated: Key | None = None, keeping: Keeping | None 
     parts, others = find_parts(score, lone=lone)
     redone = _bars_named(keeping.bars, score.bars) if keeping.bars else set()
     kept, lead = _kept(score, parts, others, keeping, redone, remarks, is_implied=is_implied)
+    if not redone and any(pitched(voice) and not kept[place] for place, voice in parts.items()):
+        score = _without_arranger(score, remarks)
     programs = {place: voice.program for place, voice in parts.items()}
     voices = tuple(
         Voice(name, tuple(kept.get(place, ())), program=programs.get(place))
@@ -112,6 +117,16 @@ def find_given(score: Score, stated: Key | None = None, keeping: Keeping | None 
         former=list(parts.values()) if redone else (),
         redone=redone,
     )
+
+
+def _without_arranger(score: Score, remarks: list[str]) -> Score:
+    """The new voices must not pass for the work of whoever wrote those that they replace."""
+    own = (each for each in score.credits if each.role != "arranger")
+    cut = (each._replace(text=_SETTING.sub("", each.text).strip()) for each in own)
+    kept = tuple(each for each in cut if each.text)
+    if kept != score.credits:
+        remarks.append("the credit for the former setting is dropped")
+    return replace(score, credits=kept)
 
 
 def _kept(

@@ -1,4 +1,4 @@
-"""A prior on chords from the analyser, which sees the whole tune where the window sees little."""
+"""A prior on chords from models that see the whole tune, where the window sees little."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,8 +9,10 @@ import numpy as np
 from replication.analysis.models.files import load_model
 from replication.analysis.models.recurrent.model import RecurrentModel
 from replication.generation.harmonizing.given import Given
-from replication.generation.model.method import Method
+from replication.generation.model.method import ROOT, Method
+from replication.generation.model.network import Classifiers
 from replication.generation.model.outline import OPEN, Mask, Outline
+from replication.generation.model.roots import root_rows
 from replication.generation.model.slots import Slot
 from replication.generation.model.vocabulary import (
     CHORD_QUALITIES,
@@ -25,16 +27,16 @@ from replication.score.performance import Floats, Performance
 from replication.score.pitch import Key
 from replication.score.ties import merge_ties
 from replication.theory.chords import pitch_class
-from replication.theory.keys import signature_notes
+from replication.theory.keys import signature_notes, tonic_class
 from replication.theory.voice_leading import SOPRANO
 
 
-def with_guide(outline: Outline, given: Given, method: Method) -> Outline:
+def with_guide(outline: Outline, given: Given, classifiers: Classifiers, method: Method) -> Outline:
     """The outline with a cost on each chord, by how little the analyser expects its root.
 
-    Bach's style heeds it only on long notes and at the ends of phrases. A hymn also keeps to its
-    tune's mode, and has one chord under an appoggiatura that ends a phrase, and under a broken
-    chord that fills a compound bar.
+    Bach's style heeds it only on long notes and at the ends of phrases. A hymn averages it with the
+    style's own classifier of roots, and keeps to its tune's mode. It has one chord under an
+    appoggiatura that ends a phrase, and under a broken chord that fills a compound bar.
     """
     slots, key = outline.slots, given.lead.key
     is_one_key = all(slot.key == key for slot in slots)
@@ -47,6 +49,8 @@ def with_guide(outline: Outline, given: Given, method: Method) -> Outline:
     if method.style == "bach":
         pulses *= _is_sustained(given.lead, slots)[:, None]
     else:
+        by_degree = np.exp(classifiers[ROOT].log_probabilities(root_rows(outline)))
+        expected = (expected + np.roll(by_degree, tonic_class(key), axis=1)) / 2
         # Lead sheets have plainer chords than hymn books.
         in_song = _root_probabilities(given.lead, key, slots, is_hymn=False)
         share = weights["lead-sheet-share"]
@@ -138,14 +142,19 @@ def _scale(key: Key) -> set[int]:
     return set(map(pitch_class, signature_notes(key)))
 
 
-def _leaves_the_mode(outline: Outline, key: Key) -> Mask:
-    """For each chord, whether it brings an accidental to a modal tune.
+def _sung(outline: Outline) -> set[int]:
+    return {midi % 12 for midi in outline.pitches[outline.pitches > OPEN].tolist()}
 
-    Such a tune has the note a whole tone below its tonic, and never the leading tone.
-    """
-    sung = {midi % 12 for midi in outline.pitches[outline.pitches > OPEN].tolist()}
+
+def is_modal(outline: Outline, key: Key) -> bool:
+    """Whether the tune has the note a whole tone below its tonic, and never the leading tone."""
     subtonic, leading_tone = pitch_class(key.tonic - 2), pitch_class(key.tonic + 5)
-    if subtonic not in sung or leading_tone in sung:
+    return _sung(outline) & {subtonic, leading_tone} == {subtonic}
+
+
+def _leaves_the_mode(outline: Outline, key: Key) -> Mask:
+    """For each chord, whether it brings an accidental to a modal tune."""
+    if not is_modal(outline, key):
         return np.zeros(CHORDS, bool)
-    mode = _scale(key) | sung
+    mode = _scale(key) | _sung(outline)
     return np.array([not mode.issuperset(notes) for notes in PITCH_CLASSES])

@@ -2,24 +2,24 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from replication.checking.marking import mark
 from replication.generation import HARMONIZING_TEMPERATURE
 from replication.generation.harmonizing.given import Given
-from replication.generation.harmonizing.guiding import with_guide
+from replication.generation.harmonizing.guiding import is_modal, with_guide
 from replication.generation.harmonizing.outlining import outline_for
 from replication.generation.model.method import Method, Style
 from replication.generation.model.network import Classifiers
 from replication.generation.model.outline import OPEN, Outline
-from replication.generation.model.slots import slot_at
 from replication.generation.model.vocabulary import nearest_chord
 from replication.generation.search.beam import GumbelNoise
 from replication.generation.search.notation import with_rests, write_voice
-from replication.generation.search.voices import draw_sixteenths, search
+from replication.generation.search.revision import Draft, Reviser, blames_open
+from replication.generation.search.voices import search
 from replication.generation.search.weights import weights_of
 from replication.learners.learner import Learner
-from replication.score.model import SATB, Score
+from replication.score.model import Score
 from replication.score.performance import Integers
 from replication.theory.voice_leading import BASS, SOPRANO
 
@@ -68,20 +68,22 @@ def harmonize(
     """
     outline = outline_for(given, method.style)
     if is_guided:
-        outline = with_guide(outline, given, method)
+        outline = with_guide(outline, given, classifiers, method)
     weights = weights_of(method)
     noise = GumbelNoise(seed, temperature * weights["temperature-share"])
     former = _former_outline(outline, given)
+    may_divide = outline.pitches == OPEN
+    may_divide[list(outline.constraints)] = False
+    keeps_mode = method.style == "hymn" and is_modal(outline, outline.slots[0].key)
+    ignored = ["unraised-leading-tone"] if keeps_mode else []
     made: list[Outline] = []
 
     def attempt(wanted: Outline) -> _Attempt:
-        found = search(wanted, classifiers, method, noise, unlike=[former, *made])
-        is_free = outline.pitches == OPEN
-        is_free[list(outline.constraints)] = False
-        quick = draw_sixteenths(found, is_free, classifiers, method, noise)
-        score = _written(given, outline, found, quick)
-        flaws = [*_unmet(score, outline, found), *_faults(score, outline)]
-        return _Attempt(found, score, flaws, _unchanged_bars(former, found, given))
+        unlike, write = [former, *made], partial(_written, given, outline)
+        reviser = Reviser(wanted, may_divide, write, classifiers, method, noise, unlike, ignored)
+        draft = reviser.finished(search(wanted, classifiers, method, noise, unlike=unlike))
+        flaws = [*_unmet(draft.score, outline, draft.made), *_faults(draft, outline)]
+        return _Attempt(draft.made, draft.score, flaws, _unchanged_bars(former, draft.made, given))
 
     harmonizations = []
     for _ in range(count):
@@ -139,16 +141,12 @@ def _unmet(score: Score, outline: Outline, made: Outline) -> Iterator[str]:
     yield from dict.fromkeys(remarks)
 
 
-def _faults(score: Score, outline: Outline) -> Iterator[str]:
-    """What `check` would mark in the new notes."""
-    if not all(sum(bool(note.pitch) for note in voice.notes) > 2 for voice in score.voices):
-        return
+def _faults(draft: Draft, outline: Outline) -> Iterator[str]:
+    """What `check` marks in the new notes."""
     rules: dict[int | str, list[str]] = {}
-    for fault in mark(score).faults:
-        index = slot_at(outline.slots, round(fault.onset * score.resolution))
-        voices = [SATB.index(name) for name in fault.voices]
-        if (outline.pitches[max(0, index - 1) : index + 1, voices] == OPEN).any():
-            rules.setdefault(fault.bar, []).append(fault.rule.replace("-", " "))
+    for mark in draft.marks:
+        if blames_open(outline, mark):
+            rules.setdefault(mark.fault.bar, []).append(mark.fault.rule.replace("-", " "))
     for bar, names in rules.items():
         yield f"bar {bar} could not be set cleanly: {', '.join(dict.fromkeys(names))}"
 

@@ -1,6 +1,6 @@
 """The examples of notes and chords, made by sliding the window along the corpus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,12 +12,22 @@ from replication.corpus.chorales import Chorale
 from replication.errors import ReplicationError
 from replication.generation.model import features
 from replication.generation.model.features import VOICE_ORDER, class_of
-from replication.generation.model.method import CHORD, SIXTEENTH, TUNE, VOICE, Method
+from replication.generation.model.method import (
+    CHORD,
+    ROOT,
+    SIXTEENTH,
+    TUNE,
+    TWO_SIDED,
+    VOICE,
+    Method,
+)
 from replication.generation.model.network import Examples, Rows, stacked
-from replication.generation.model.outline import OPEN, Outline
-from replication.generation.model.plan import motion_of, plan_examples, plan_of
+from replication.generation.model.outline import OPEN, Outline, texture_of
+from replication.generation.model.plan import plan_examples, plan_of
+from replication.generation.model.roots import root_examples
 from replication.generation.model.sixteenths import sixteenth_examples
 from replication.generation.model.slots import Phrases, cut, phrases_of
+from replication.generation.model.two_sided import two_sided_examples
 from replication.generation.model.vocabulary import ABOVE_TONIC, UNSET_CHORD, nearest_chord
 from replication.generation.model.window import Ahead, Now, Past, concatenate, look_ahead, take_rows
 from replication.score.model import SATB, Score
@@ -97,7 +107,7 @@ def outline_of(piece: AnalysedPiece, method: Method, *, follows_tune: bool = Tru
         sonorities = (outline.pitches % 12).tolist()
         chords = [nearest_chord(frozenset(notes), notes[BASS]) for notes in sonorities]
     outline = replace(outline, chords=np.array(chords))
-    return replace(outline, motion=motion_of(outline))
+    return replace(outline, texture=texture_of(outline))
 
 
 class _Windows(NamedTuple):
@@ -142,6 +152,17 @@ def _as_examples(parts: Sequence[tuple[Rows, Integers, Integers]]) -> Examples:
         raise ReplicationError("too little in four parts to learn from")
     rows, labels, pieces = zip(*parts, strict=True)
     return Examples(stacked(rows), np.concatenate(labels), np.concatenate(pieces))
+
+
+def _numbered(
+    pieces: Iterable[Iterable[tuple[Rows, Integers]]],
+) -> list[tuple[Rows, Integers, Integers]]:
+    """The rows and classes of each piece, with that piece's number."""
+    return [
+        (stacked([rows]), labels, np.full(len(labels), number))
+        for number, parts in enumerate(pieces)
+        for rows, labels in parts
+    ]
 
 
 def harmony_examples(
@@ -207,20 +228,21 @@ def all_examples(
 ) -> dict[str, Examples]:
     """The datasets that a style needs, by name. Only Bach's composes tunes of its own.
 
-    `borrowed` pieces are of another style. Their rows say so, and teach what the two share.
+    `borrowed` pieces are of another style. Their rows say so, and teach what the two share. Only
+    with them are there enough rows for the prior on roots.
     """
     outlines = [outline_of(piece, method) for piece in [*pieces, *borrowed]]
     datasets = dict(zip((CHORD, VOICE), harmony_examples(outlines, method), strict=True))
+    if borrowed:
+        datasets[ROOT] = _as_examples(_numbered(map(root_examples, outlines)))
     for examples in datasets.values():
         examples.rows.columns["borrowed"][:] = examples.pieces >= len(pieces)
     if method.style == "hymn":
         return datasets
     even = [outline_of(piece, method, follows_tune=False) for piece in pieces]
-    quick = [
-        (rows, labels, np.full(len(labels), number))
-        for number, (outline, piece) in enumerate(zip(even, pieces, strict=True))
-        for rows, labels in sixteenth_examples(outline, piece.score)
-    ]
+    quick = _numbered(map(sixteenth_examples, even, [piece.score for piece in pieces]))
+    if method.resamples:
+        datasets[TWO_SIDED] = _as_examples(_numbered(map(two_sided_examples, even)))
     plans = [plan_of(each, piece.score.bars) for each, piece in zip(even, pieces, strict=True)]
     datasets |= {TUNE: tune_examples(even), **dict(plan_examples(plans))}
     return datasets | ({SIXTEENTH: _as_examples(quick)} if quick else {})

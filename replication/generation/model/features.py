@@ -237,11 +237,11 @@ def voice_rows(past: Past, now: Now, ahead: Ahead, voice: int) -> Rows:
         "due": _TIME_BINS[ahead.until_sounds[rows % len(ahead.until_sounds), notes]],
     }
     columns["members_now"] = np.hstack([columns["members_now"], members * is_placed])
-    relations = _relations(last, sounding, is_placed, reached, voice)
-    return Rows(columns, candidates | dict(zip(SATB, relations.swapaxes(0, 1), strict=True)))
+    to_others = relations(last, sounding, is_placed, reached, voice)
+    return Rows(columns, candidates | dict(zip(SATB, to_others.swapaxes(0, 1), strict=True)))
 
 
-def _relations(
+def relations(
     last: Integers, sounding: Integers, is_placed: Mask, reached: Integers, voice: int
 ) -> Integers:
     """How each candidate stands to each voice, in the shape (rows, voices, classes).

@@ -27,7 +27,6 @@ class Hyperparameters(NamedTuple):
 
 
 _ENOUGH_STEPS = 300
-_WITH_DROPOUT = 0.93
 
 
 def fit(examples: Examples, settings: Hyperparameters) -> Network:
@@ -45,9 +44,7 @@ def fit(examples: Examples, settings: Hyperparameters) -> Network:
     candidates = examples.rows._replace(columns={"row": np.arange(count)})
     for step, batch in enumerate(order[: steps * size].reshape(steps, -1), start=1):
         indices = network.outputs(candidates.where(batch))
-        # The last steps have no dropout, or the network would underrate rare classes in use.
-        dropout = settings.dropout if step < _WITH_DROPOUT * steps else 0
-        labels = examples.labels[batch]
+        labels, dropout = examples.labels[batch], settings.dropout
         gradients = _gradients(weights, inputs[batch], indices, labels, dropout, generator)
         # The learning rate warms up and then decays linearly.
         rate = settings.rate * min(20 * step / steps, 1.02 - step / steps)

@@ -10,8 +10,9 @@ STYLES: tuple[Style, ...] = ("bach", "hymn")
 
 # The names of the datasets, as the model files store them. Each trains one classifier.
 PHRASE, RETURN, REPEAT, PICKUP = "line", "return", "repeat", "pickup"
-CLOSE, CADENCE, PEAK, MOTION = "close", "cadence", "peak", "motion"
+CLOSE, CADENCE, PEAK, TEXTURE = "close", "cadence", "peak", "texture"
 TUNE, CHORD, VOICE, SIXTEENTH = "tune", "chord", "voice", "sixteenth"
+TWO_SIDED, ROOT = "two-sided", "root"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,8 @@ class Method:
     """Whether the rules of part-writing are imposed on what the classifiers propose."""
     strict: bool = False
     """Whether they are a textbook's, as a given tune gets them, or only those that Bach keeps."""
+    revises: bool = True
+    """Whether a draft is searched again where `check` marks it, and a new piece's resampled."""
     ablated: frozenset[str] = frozenset()
     """The weights of the search that are set to 0, to measure what they do."""
     duration_learner: Learner | None = None
@@ -53,12 +56,23 @@ class Method:
     chord_learner: Learner | None = None
     pitch_learner: Learner | None = None
 
+    def __post_init__(self) -> None:
+        if self.revises and self.proposals.backward:
+            raise ValueError("only a window that slides forward can revise a draft")
+
     @property
     def has_other_learners(self) -> bool:
         """Whether any learner is not the network, and so needs training and a worker."""
         return {self.duration_learner, self.chord_learner, self.pitch_learner} != {None}
 
+    @property
+    def resamples(self) -> bool:
+        """Only a network can resample, which would undo another learner's work."""
+        return self.revises and not self.strict and self.pitch_learner is None
+
     def learner_for(self, dataset: str) -> Learner | None:
+        if dataset == TWO_SIDED:
+            return None
         if dataset in (CHORD, CADENCE):
             return self.chord_learner
         return self.pitch_learner if dataset in (TUNE, VOICE) else self.duration_learner

@@ -4,6 +4,7 @@ Any note of any voice, and any chord, may be settled. A chorale of the corpus is
 nothing left open, and so is what the search returns.
 """
 
+from bisect import bisect
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from replication.generation.model.slots import Slot, slot_at
-from replication.generation.model.vocabulary import UNSET_CHORD
+from replication.generation.model.slots import ON_PULSE, Slot, slot_at
+from replication.generation.model.vocabulary import MEMBERS, UNSET_CHORD
 from replication.score.cutting import sounding
 from replication.score.model import SATB, Bar, Note
 from replication.score.performance import Integers
@@ -28,16 +29,17 @@ OPEN, REST = 0, -1
 """In place of a pitch: a note that the search is to choose, and silence."""
 
 
-class Motion(NamedTuple):
-    """How florid a piece is, as rates in bins that count from 1."""
-
-    tune: int
-    lower_voices: int
-    """These two bin how often a note begins between the pulses."""
-    suspensions: int
+_MOTION_BINS = ((0.04, 0.12, 0.22, 0.35), (0.26, 0.34, 0.42, 0.5), (0.05, 0.1, 0.15, 0.22))
 
 
-UNPLANNED = Motion(0, 0, 0)
+class Texture(NamedTuple):
+    """How florid a piece is, in notes for each pulse. A voice's are those between the pulses."""
+
+    soprano: float
+    alto: float
+    tenor: float
+    bass: float
+    suspensions: float
 
 
 class Constraint(NamedTuple):
@@ -70,7 +72,7 @@ class Outline:
     chords: Integers
     must_strike: Mask
     """Whether every voice must begin a note, as it must for a new phrase or a syllable."""
-    motion: Motion = UNPLANNED
+    texture: Texture | None = None
     names: Mapping[tuple[int, int], int] = field(default_factory=dict)
     """The spelling of each note that the user wrote, by slot and voice."""
     constraints: Mapping[int, Constraint] = field(default_factory=dict)
@@ -104,7 +106,7 @@ class Outline:
         return replace(self, pitches=pitches, struck=struck, names=names)
 
     def masked(self, voices: Collection[int], *, planned: bool) -> "Outline":
-        """The outline with only these voices settled, and if `planned` its cadences and motion."""
+        """The outline with only these voices settled, and if `planned` its cadences and texture."""
         is_shown = np.isin(range(len(SATB)), list(voices))
         closes = np.zeros(len(self.slots), bool)
         closes[[phrase[-1] for phrase in self.phrases]] = planned
@@ -113,7 +115,7 @@ class Outline:
             pitches=np.where(is_shown, self.pitches, OPEN),
             struck=self.struck & is_shown,
             chords=np.where(closes, self.chords, UNSET_CHORD),
-            motion=self.motion if planned else UNPLANNED,
+            texture=self.texture if planned else None,
         )
 
     def backward(self) -> "Outline":
@@ -122,7 +124,16 @@ class Outline:
             np.roll(each[::-1], 1, axis=0) for each in (self.struck, self.must_strike)
         )
         slots, pitches, chords = self.slots[::-1], self.pitches[::-1], self.chords[::-1]
-        return Outline(slots, pitches, struck, chords, must_strike, self.motion)
+        return Outline(slots, pitches, struck, chords, must_strike, self.texture)
+
+    @property
+    def motion(self) -> list[int]:
+        """The texture as bins for the tune, the lower voices and suspensions, or else zeros."""
+        if self.texture is None:
+            return [0] * len(_MOTION_BINS)
+        tune, *lower, suspensions = self.texture
+        rates = tune, sum(lower) / len(lower), suspensions
+        return [1 + bisect(bins, rate) for bins, rate in zip(_MOTION_BINS, rates, strict=True)]
 
     @cached_property
     def phrases(self) -> list[list[int]]:
@@ -140,6 +151,17 @@ class Outline:
         """The note as the user spelled it, if the user wrote it."""
         name = self.names.get((index, voice))
         return None if name is None else Tone(int(self.pitches[index, voice]), name)
+
+
+def texture_of(piece: Outline) -> Texture:
+    """The texture of an outline in which everything is settled."""
+    on_pulse = np.array([slot.phase == ON_PULSE for slot in piece.slots])
+    pulses = max(1, sum(slot.phase == ON_PULSE and slot.until > 0 for slot in piece.slots))
+    stays = piece.pitches == np.roll(piece.pitches, 1, axis=0)
+    is_outside = MEMBERS[piece.chords[:, None], piece.pitches % 12] == 0
+    suspensions = (stays & is_outside)[on_pulse].any(axis=1).sum()
+    counts = np.append(piece.struck[~on_pulse].sum(axis=0), suspensions)
+    return Texture(*(counts / pulses).tolist())
 
 
 def with_jumps(outline: Outline, bars: Sequence[Bar]) -> Outline:

@@ -4,10 +4,8 @@
 in pulses. Each array of candidate features has a value for each class of its decision.
 """
 
-from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import groupby, product
+from itertools import groupby, product, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,15 +14,15 @@ from numpy.typing import NDArray
 from replication.generation.model.method import (
     CADENCE,
     CLOSE,
-    MOTION,
     PEAK,
     PHRASE,
     PICKUP,
     REPEAT,
     RETURN,
+    TEXTURE,
 )
 from replication.generation.model.network import UNKNOWN, Examples, Rows, Values, pack, stacked
-from replication.generation.model.outline import Mask, Motion, Outline
+from replication.generation.model.outline import Mask, Outline, Texture, texture_of
 from replication.generation.model.slots import ON_PULSE
 from replication.generation.model.vocabulary import ABOVE_TONIC, CHORD_QUALITIES, CHORDS, MEMBERS
 from replication.score.model import RANGES, Bar
@@ -34,6 +32,9 @@ from replication.theory.keys import tonic_class
 from replication.theory.voice_leading import SOPRANO
 
 _SHORTEST, _SHORTEST_ENDING, _SHORTEST_WITH_PICKUP = 4, 6, 8
+_LONGEST_HOLD = 2
+"""In bars."""
+
 _WIDEST_TUNE = 16
 """A tenth, in semitones: as much as a congregation can sing."""
 
@@ -45,11 +46,9 @@ _LENGTHS = _APPROACHES + _HOLDS + _RESTS
 _SOURCES = np.arange(-1, 8)
 _PITCHES = np.array(RANGES[SOPRANO])
 _CHORDS = np.arange(CHORDS)
-_MOTIONS = [Motion(*bins) for bins in product(range(1, 6), repeat=3)]
-
-_BINS = ((0.04, 0.12, 0.22, 0.35), (0.26, 0.34, 0.42, 0.5), (0.05, 0.1, 0.15, 0.22))
-"""The edges of the bins for each rate of `Motion`."""
-_AVERAGE_BIN = 3
+_RATES = np.arange(26)
+_RATE_STEP = 0.04
+"""A rate of the texture is so many steps."""
 
 
 class PlannedPhrase(NamedTuple):
@@ -83,12 +82,12 @@ class PiecePlan(NamedTuple):
     key: Key
     beats: int
     pickup: int
-    motion: Motion
+    texture: Texture
     phrases: Sequence[PlannedPhrase]
 
 
 Decide = Callable[[str, int, Rows, Mask], int]
-"""From a decision's name, its phrase's number, its row and the classes allowed, to the class."""
+"""From a decision's name, phrase or rate number, row and allowed classes, to the class."""
 
 _NO_PHRASE = PlannedPhrase(0, 0, 0, -1, False, 0, 0, CHORDS)
 
@@ -132,13 +131,23 @@ class Planner:
             self._phrases.append(phrase)
             self._left -= phrase.length
             self._start = (self._start + phrase.length) % self._bar
-        self.plan = PiecePlan(key, beats, pickup, self._motion(), self._phrases)
+        self.plan = PiecePlan(key, beats, pickup, self._texture(), self._phrases)
 
-    def _motion(self) -> Motion:
-        tune, lower, held = np.array(_MOTIONS).T
-        columns = {"triple": self._bar == 3, "minor": self._key.mode == "minor"}
-        row = _row(columns, quick=pack(tune, lower, 6), held=pack(lower, held, 6))
-        return _MOTIONS[self._decide(MOTION, 0, row, np.ones(len(_MOTIONS), bool))]
+    def _texture(self) -> Texture:
+        """Each rate is drawn knowing those before it."""
+        drawn: list[int] = []
+        for number in range(len(Texture._fields)):
+            row = _row(
+                {"rate": number, "triple": self._bar == 3},
+                fine=_RATES,
+                coarse=pack(number, _RATES // 3, len(_RATES)),
+                **{
+                    f"over_{name}": _near(_RATES + 1, steps + 1, 12) // 2
+                    for name, steps in zip_longest(Texture._fields, drawn, fillvalue=-1)
+                },
+            )
+            drawn.append(self._decide(TEXTURE, number, row, np.ones(len(_RATES), bool)))
+        return Texture(*(_RATE_STEP * steps for steps in drawn))
 
     def _back(self, phrases: int) -> PlannedPhrase:
         return self._phrases[-phrases] if phrases <= len(self._phrases) else _NO_PHRASE
@@ -193,7 +202,8 @@ class Planner:
         left = self._left - approach - hold - rest
         is_strong = self._beat(approach) % 3 != WEAK
         goes_on = (left >= _SHORTEST_ENDING) & (approach + hold >= _SHORTEST) & (approach > 1)
-        fits: Mask = goes_on | ((left == 0) & (rest == 0) & is_strong)
+        ends = (left == 0) & (rest == 0) & is_strong
+        fits: Mask = (goes_on | ends) & (hold <= _LONGEST_HOLD * self._beats)
         return fits
 
     def _is_spaced(self, approach: NDArray[Any], hold: NDArray[Any], rest: NDArray[Any]) -> Mask:
@@ -307,26 +317,6 @@ class Planner:
         return self._decide(CADENCE, len(self._phrases), row, allowed)
 
 
-def motion_of(outline: Outline) -> Motion:
-    """How florid a finished piece is."""
-    on_pulse = np.array([slot.phase == ON_PULSE for slot in outline.slots])
-    pulses = max(1, sum(slot.phase == ON_PULSE and slot.until > 0 for slot in outline.slots))
-    quick = outline.struck[~on_pulse].sum(axis=0) / pulses
-    stays = outline.pitches == np.roll(outline.pitches, 1, axis=0)
-    is_outside = MEMBERS[outline.chords[:, None], outline.pitches % 12] == 0
-    suspensions = (stays & is_outside)[on_pulse].any(axis=1).sum() / pulses
-    rates = (quick[SOPRANO], quick[SOPRANO + 1 :].mean(), suspensions)
-    return Motion(*(1 + bisect(bins, rate) for bins, rate in zip(_BINS, rates, strict=True)))
-
-
-@cache
-def rates_of(motion: Motion) -> list[float]:
-    """The middle of each of a motion's bins. One that is not planned is taken to be average."""
-    edges = [(0, *bins, 2 * bins[-1] - bins[-2]) for bins in _BINS]
-    places = [place or _AVERAGE_BIN for place in motion]
-    return [(each[at - 1] + each[at]) / 2 for each, at in zip(edges, places, strict=True)]
-
-
 def plan_of(outline: Outline, bars: Sequence[Bar]) -> PiecePlan | None:
     """The plan of a chorale, unless it changes meter or has phrases that no class describes."""
     slots, first = outline.slots, outline.slots[0]
@@ -358,7 +348,8 @@ def plan_of(outline: Outline, bars: Sequence[Bar]) -> PiecePlan | None:
                 cadence=int(ABOVE_TONIC[tonic_class(first.key), outline.chords[indices[-1]]]),
             )
         )
-    plan = PiecePlan(first.key, first.beats, -first.beat % first.beats, outline.motion, phrases)
+    pickup = -first.beat % first.beats
+    plan = PiecePlan(first.key, first.beats, pickup, texture_of(outline), phrases)
     return plan if all(min(each.values()) >= 0 for each in _labels(plan)) else None
 
 
@@ -371,7 +362,6 @@ def _labels(plan: PiecePlan) -> list[dict[str, int]]:
     return [
         {
             PICKUP: label(_PICKUPS.tolist(), plan.pickup),
-            MOTION: _MOTIONS.index(plan.motion),
             RETURN: phrase.source + 1,
             PHRASE: label(_SHAPES, phrase[:3]),
             REPEAT: int(phrase.repeats),
@@ -386,9 +376,12 @@ def _labels(plan: PiecePlan) -> list[dict[str, int]]:
 def _decisions(plan: PiecePlan) -> list[tuple[str, Rows, int]]:
     labels, made = _labels(plan), []
 
-    def decide(name: str, phrase: int, row: Rows, _allowed: Mask) -> int:
-        made.append((name, row, labels[phrase][name]))
-        return labels[phrase][name]
+    rates = [min(round(rate / _RATE_STEP), len(_RATES) - 1) for rate in plan.texture]
+
+    def decide(name: str, number: int, row: Rows, _allowed: Mask) -> int:
+        label = rates[number] if name == TEXTURE else labels[number][name]
+        made.append((name, row, label))
+        return label
 
     Planner(plan.key, plan.beats, sum(phrase.length for phrase in plan.phrases), decide)
     return made

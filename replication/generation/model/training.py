@@ -16,7 +16,15 @@ from replication.engine.jobs import Training
 from replication.errors import ReplicationError
 from replication.generation.model.examples import AnalysedPiece, all_examples, analysed
 from replication.generation.model.fitting import Hyperparameters, fit
-from replication.generation.model.method import CHORD, SIXTEENTH, TUNE, VOICE, Method
+from replication.generation.model.method import (
+    CHORD,
+    ROOT,
+    SIXTEENTH,
+    TUNE,
+    TWO_SIDED,
+    VOICE,
+    Method,
+)
 from replication.generation.model.network import Examples, Network, Trained, shipped
 from replication.learners.table import Table
 
@@ -26,14 +34,16 @@ ALL_CHORALES = CorpusOptions(selection="all")
 MOST_ROWS = 40_000
 """Any learner but the network gets a sample of this many rows, or it would take many minutes."""
 
-# These were chosen by the log loss on a seventh of the chorales, with whole tunes held out.
+# These were chosen by the log loss with whole tunes held out, which `benchmarks.log_loss` gives.
 _SETTINGS = {
-    TUNE: Hyperparameters(width=96, epochs=12, decay=0.3),
-    CHORD: Hyperparameters(width=128, epochs=5, decay=0.4),
-    VOICE: Hyperparameters(width=192, epochs=6, decay=0.5, batch=512),
+    TUNE: Hyperparameters(width=192, epochs=30, decay=1),
+    CHORD: Hyperparameters(width=192, epochs=15, decay=0.7),
+    VOICE: Hyperparameters(width=256, epochs=8, decay=0.7, batch=512),
+    TWO_SIDED: Hyperparameters(width=256, epochs=20, decay=1, batch=512),
+    ROOT: Hyperparameters(width=192, epochs=30, decay=1, dropout=0.45),
     SIXTEENTH: Hyperparameters(width=48, epochs=3, decay=0.3, batch=512),
 }
-_FOR_THE_PLAN = Hyperparameters(width=24, epochs=15, decay=0.3, batch=64, rate=0.008)
+_FOR_THE_PLAN = Hyperparameters(width=24, epochs=15, decay=1, batch=64, rate=0.008)
 
 
 def fit_networks(
@@ -77,6 +87,7 @@ def train(
         unread_scores(corpus),
         method.style,
         repr(method.proposals),
+        method.resamples,
     ]
 
     def networks() -> tuple[Mapping[str, Network], list[Entry]]:

@@ -44,6 +44,10 @@ def chord_number(root: int, quality: str) -> int:
     return root % 12 * len(CHORD_QUALITIES) + CHORD_QUALITIES.index(quality)
 
 
+def tonic_chord(key: Key) -> int:
+    return chord_number(tonic_class(key), "min" if key.mode == "minor" else "maj")
+
+
 def chord_of_class(label: int, key: Key) -> int:
     return (label + tonic_class(key) * len(CHORD_QUALITIES)) % CHORDS
 

@@ -20,7 +20,9 @@ from replication.score.performance import Integers
 from replication.theory.keys import tonic_class
 from replication.theory.voice_leading import BASS, SOPRANO
 
-_MIDDLES = (69, 64, 59, 52)
+MIDDLES = (69, 64, 59, 52)
+"""The middle of each voice's range, from which it makes its first move."""
+
 _PAST_NOTES, _PAST_LENGTHS, _PAST_CHORDS, _COMING_NOTES = 8, 4, 4, 5
 _NEVER = 99
 _OUT_OF_VIEW = 2
@@ -63,7 +65,7 @@ class Past(NamedTuple):
     @classmethod
     def blank(cls, rows: int = 1) -> "Past":
         """Before the first slot there is no chord, and each voice is in the middle of its range."""
-        middles = np.tile(_MIDDLES, (rows, 1))
+        middles = np.tile(MIDDLES, (rows, 1))
         return cls(
             notes=np.repeat(middles[..., None], _PAST_NOTES, axis=2),
             lengths=np.zeros((rows, len(SATB), _PAST_LENGTHS), np.int64),
@@ -148,7 +150,7 @@ class Ahead(NamedTuple):
     peak: Integers
     """The soprano's highest note in the phrase."""
     motion: Integers
-    """(3,): the outline's `Motion`."""
+    """(3,): the outline's `motion`."""
 
     @property
     def minor(self) -> Integers:

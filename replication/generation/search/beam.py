@@ -33,15 +33,17 @@ class GumbelNoise:
         return np.asarray(log_probs + self.temperature * gumbel)
 
 
-_TAIL = math.log(0.03)
+_TAIL, _DEEPEST = math.log(0.03), 3
+"""Where the tail begins, and the nats below that at which its penalty stops growing."""
 
 
-def truncated(log_probs: Float32s, penalty: float) -> Float32s:
-    """Epsilon sampling (Hewitt, Manning and Liang, 2022), with a penalty in place of a ban.
+def truncated(log_probs: Float32s, slope: float) -> Float32s:
+    """Epsilon sampling (Hewitt, Manning and Liang, 2022), with a growing penalty for a ban.
 
     A classifier gives a little to every class, which in a thousand choices makes some wrong notes.
     """
-    return log_softmax(log_probs - np.float32(penalty) * (log_probs < _TAIL))
+    below = np.clip(_TAIL - log_probs, 0, _DEEPEST, dtype=np.float32)
+    return log_softmax(log_probs - np.float32(slope) * below)
 
 
 _MARGIN = 9.0
@@ -110,6 +112,13 @@ class Beam:
         now = take_rows(now, rows)
         self._backpointers.append((self.origins, now))
         self.past, self.origins = self.past.after(now, ahead), np.arange(len(rows))
+
+    def pass_slot(self, settled: Now, ahead: Ahead) -> None:
+        """Move over a slot that leaves no choice, with one hypothesis drawn from those so far."""
+        rows = np.argmax(self._noise.perturbed(self._scores), keepdims=True)
+        self._keep(rows, [0])
+        self._backpointers.append((self.origins, settled))
+        self.past, self.origins = self.past.after(settled, ahead), np.arange(1)
 
     def _log_sum(self, scores: Sequence[float]) -> float:
         best, temperature = max(scores), self._noise.temperature

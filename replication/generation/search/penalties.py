@@ -17,7 +17,9 @@ from replication.generation.model.vocabulary import (
     PITCH_CLASSES,
     UNSET_CHORD,
     chord_in_key,
+    chord_number,
     nearest_chord,
+    tonic_chord,
 )
 from replication.generation.search.cadences import approaches
 from replication.generation.search.weights import WeightSet, weights_of
@@ -39,6 +41,10 @@ class SlotVoicing(NamedTuple):
 
     chord: int
     pitches: Sequence[int]
+
+
+SILENCE = SlotVoicing(UNSET_CHORD, (OPEN,) * len(SATB))
+"""What comes before the first slot."""
 
 
 class SlotPenalties:
@@ -100,8 +106,8 @@ class SlotPenalties:
             is_right = notes[0] == self._final_root and (quality == "maj" or may_be_minor)
             penalty += weights["wrong-final-chord"] * (not is_right)
         if last.chord == UNSET_CHORD:
-            is_usual = notes[0] in (tonic_class(key), pitch_class(key.tonic + 1))
-            penalty += weights["unusual-opening"] * (not is_usual or len(notes) > 3)
+            is_usual = chord in (tonic_chord(key), chord_number(pitch_class(key.tonic + 1), "maj"))
+            penalty += weights["unusual-opening"] * (not is_usual)
         elif self._in_phrase:
             ends = (chord, last.chord) if self._method.proposals.backward else (last.chord, chord)
             penalty += _progression(*ends, key, weights)
@@ -192,7 +198,8 @@ class SlotPenalties:
     def _inversion(self, root: int, bass: int) -> float:
         weights, slot, above_root = self._weights, self._slot, (bass - root) % 12
         penalty = weights["six-four"] * (above_root == leading.PERFECT_FIFTH)
-        if above_root and self._is_cadence:
+        # A planned cadence has its chord for the whole of the last note.
+        if above_root and (self._is_cadence or (self._approaches and slot.until <= 0)):
             penalty += weights["inverted-final" if self._is_final else "inverted-cadence"]
         elif above_root and slot.beat == 0 and slot.phase == ON_PULSE:
             penalty += weights["inverted-downbeat"]

@@ -27,7 +27,7 @@ from replication.generation.model.vocabulary import (
 )
 from replication.generation.model.window import Ahead, Now, look_ahead, take_rows
 from replication.generation.search.beam import Beam, GumbelNoise, truncated
-from replication.generation.search.penalties import SlotPenalties, SlotVoicing
+from replication.generation.search.penalties import SILENCE, SlotPenalties, SlotVoicing
 from replication.generation.search.texture import with_texture
 from replication.generation.search.weights import weights_of
 from replication.score.model import SATB
@@ -50,13 +50,22 @@ def search(
     method: Method,
     noise: GumbelNoise,
     unlike: Sequence[Outline] = (),
+    view: Outline | None = None,
 ) -> Outline:
-    """Return the outline with everything settled. Likeness to any in `unlike` is penalised."""
+    """Return the outline with everything settled. Likeness to any in `unlike` is penalised.
+
+    The classifiers look ahead in `view`, if that has less settled than the outline.
+    """
     ordered = outline.backward() if method.proposals.backward else outline
-    ahead, beam = look_ahead(ordered), Beam(method.beam, noise)
+    ahead, beam = look_ahead(view or ordered), Beam(method.beam, noise)
+    is_open = (ordered.pitches == OPEN).any(axis=1) | (ordered.chords == UNSET_CHORD)
     for index in range(len(ordered.slots)):
-        here = take_rows(ahead, slice(index, index + 1))
-        _SlotSearch(ordered, index, here, beam, classifiers, method, unlike).run()
+        at = slice(index, index + 1)
+        here = take_rows(ahead, at)
+        if is_open[max(0, index - _SCORED_AFTER_OPEN) : index + 1].any():
+            _SlotSearch(ordered, index, here, beam, classifiers, method, unlike).run()
+        else:
+            beam.pass_slot(Now(ordered.chords[at], ordered.pitches[at], ordered.struck[at]), here)
     chords, pitches, struck = beam.drawn()
     made = replace(ordered, chords=chords, pitches=pitches, struck=struck)
     made = made.backward() if method.proposals.backward else made
@@ -86,7 +95,7 @@ class _SlotSearch:
         self._slot, self._settled = outline.slots[index], outline.pitches[index]
         self._weights = weights_of(method)
         self._before = beam.past.earlier.tolist()
-        self._last = [SlotVoicing(UNSET_CHORD, [OPEN] * len(SATB))]
+        self._last = [SILENCE]
         if index:
             self._last = _voicings(beam.made_at(index - 1))
         self._far = [_voicings(beam.made_at(other)) for other in outline.jumps.get(index, ())]
@@ -176,8 +185,8 @@ class _SlotSearch:
         past = self._beam.past
         rows = features.voice_rows(past, now, self._ahead, voice)
         log_probs = self._classifiers[VOICE].log_probabilities(rows)
-        motion, gain = self._outline.motion, self._weights["texture-gain"]
-        log_probs = with_texture(log_probs, past, now.chord, voice, self._slot, motion, gain)
+        texture, gain = self._outline.texture, self._weights["texture-gain"]
+        log_probs = with_texture(log_probs, past, now.chord, voice, self._slot, texture, gain)
         return truncated(log_probs, self._weights["improbable-choice"])
 
     def _note_penalty(self, origin: int, now: SlotVoicing, voice: int, midi: int) -> float:
@@ -217,7 +226,8 @@ class _SlotSearch:
             log_probs, lambda row, _: self._note_penalty(origins[row], voicings[row], voice, midi)
         )
         now = take_rows(now, rows)
-        now.pitches[:, voice], now.struck[:, voice] = midi, is_struck
+        # A note cannot be held over from another pitch.
+        now.pitches[:, voice], now.struck[:, voice] = midi, is_struck | (moves[rows] != 0)
         return now
 
 

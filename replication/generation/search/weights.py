@@ -51,7 +51,7 @@ WEIGHTS: dict[str, tuple[float, float, float]] = {
     "inverted-downbeat": (0, 0, 1),
     "offbeat-chord-change": (0, 0, 3),
     # The opening and the cadences. An inverted final chord is worse than parallels across a repeat.
-    "unusual-opening": (3, 3, 3),
+    "unusual-opening": (8, 3, 3),
     "cadence-not-triad": (8, 8, 8),
     "dissonant-cadence": (8, 25, 25),
     "inverted-cadence": (8, 8, 16),
@@ -79,11 +79,12 @@ WEIGHTS: dict[str, tuple[float, float, float]] = {
     "unwritten-inversion": (0, 8, 8),
     "unwritten-inverted-cadence": (0, 25, 25),
     "improbable-note-share": (0, 0.25, 0.25),
-    # Likeness to an earlier passage of the tune, to earlier alternatives, and to redone bars.
+    # Likeness to an earlier passage of the tune, to earlier alternatives, and to what is redone.
     "reprise-new-chord": (0, 0, 8),
     "reprise-new-note": (0, 0, 6),
     "same-as-alternative": (0, 2, 3),
-    "same-as-redone": (0, 8, 8),
+    "same-as-redone": (8, 8, 8),
+    "marked-chord": (3, 8, 8),
     # The analyser's prior on roots, for each pulse, and the share of the temperature that is used.
     "unexpected-root": (0, 7 / 3, 7),
     "lead-sheet-share": (0, 0, 0.33),
@@ -97,7 +98,8 @@ WEIGHTS: dict[str, tuple[float, float, float]] = {
     "tune-awkward-leap": (8, 0, 0),
     "tune-leaps-to-final": (8, 0, 0),
     "tune-loop": (3, 0, 0),
-    # The sampling. The gain is for each quick note or suspension that a piece owes to its plan.
+    # The sampling: for each nat that a choice lies in the tail, and for each quick note or
+    # suspension that a piece owes to its plan.
     "improbable-choice": (2, 0, 0),
     "texture-gain": (0.4, 0.4, 0),
 }

@@ -92,7 +92,7 @@ def _grades(study: ProposalResults) -> str:
     if any(row.classifier == NETWORK for row in study.predictions):
         text += (
             " It predicts with small neural networks in place of WEKA's learners, and hand-set "
-            "constants adjust their odds."
+            "penalties steer its choices."
         )
     grades = {row.system: row.grade for row in study.music if row.path == "matched"}
     if grades.keys() >= {"extended", "paper", "Bach"}:

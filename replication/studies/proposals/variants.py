@@ -1,19 +1,24 @@
 """The extended method with one thing changed at a time."""
 
+from functools import partial
+
 from replication.generation.model.method import Method, Proposals
 
 EXTENDED, PAPER, BACH = "extended", "paper", "Bach"
 
+_draft = partial(Method, revises=False)
+"""Resampling and revision would make up for what a variant lacks, so first drafts are compared."""
+
 VARIANTS = {
-    EXTENDED: Method(),
-    "moved-to-c": Method(proposals=Proposals(registers=False)),
-    "voices-apart": Method(proposals=Proposals(other_voices=False)),
-    "sonorities": Method(proposals=Proposals(chord_names=False)),
-    "no-intervals": Method(proposals=Proposals(intervals=False)),
-    "backward": Method(proposals=Proposals(backward=True)),
-    "no-ornaments": Method(proposals=Proposals(own_rhythms=False)),
-    "no-phrases": Method(proposals=Proposals(phrases=False)),
-    "no-search": Method(beam=1),
+    EXTENDED: _draft(),
+    "moved-to-c": _draft(proposals=Proposals(registers=False)),
+    "voices-apart": _draft(proposals=Proposals(other_voices=False)),
+    "sonorities": _draft(proposals=Proposals(chord_names=False)),
+    "no-intervals": _draft(proposals=Proposals(intervals=False)),
+    "backward": _draft(proposals=Proposals(backward=True)),
+    "no-ornaments": _draft(proposals=Proposals(own_rhythms=False)),
+    "no-phrases": _draft(proposals=Proposals(phrases=False)),
+    "no-search": _draft(beam=1),
 }
 
 DESCRIPTIONS = {
