@@ -1,6 +1,6 @@
 """How near `harmonize` comes to a hymn book on its test tunes, and how well it realises figures.
 
-python -m benchmarks.harmonizing --hymnal FOLDER [--split test] [--figured FOLDER]
+python -m benchmarks.harmonizing --hymnal FOLDER [--figured FOLDER]
 """
 
 import argparse
@@ -70,9 +70,9 @@ def _print_shares(hymns: list[dict[str, int]], which: str) -> None:
         print(f"{name}: the book's root for {share:.1%} of {len(hymns)} {which}")
 
 
-def against_the_book(folder: Path, split: str) -> None:
+def against_the_book(folder: Path) -> None:
     """The roots are those that the analyser finds, at every sixteenth of the tune."""
-    names = [name for name, use in splits("hymnal").items() if use == split]
+    names = [name for name, use in splits("hymnal").items() if use == "test"]
     books = dict(_in_four_parts(folder, names))
     same: dict[str, dict[str, int]] = {}
     made: dict[str, list[Score]] = {"the book": list(books.values())}
@@ -93,9 +93,8 @@ def against_the_book(folder: Path, split: str) -> None:
             roots[style] = _roots(made[style][-1], list(degrees))
         same[hymn] = {name: np.equal(each, roots["the book"]).sum() for name, each in roots.items()}
     _print_shares(list(same.values()), "hymns")
-    if split == "test":
-        unmet = [counts for hymn, counts in same.items() if hymn not in _SET_BY_BACH]
-        _print_shares(unmet, "hymns whose tunes Bach did not set")
+    unmet = [counts for hymn, counts in same.items() if hymn not in _SET_BY_BACH]
+    _print_shares(unmet, "hymns whose tunes Bach did not set")
     for name, scores in made.items():
         parallels = grading.summarise(list(map(grading.measure, scores))).rates.parallels
         faults = sum(len(mark(score).faults) for score in scores)
@@ -125,11 +124,10 @@ def figures_realised(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hymnal", type=Path, help="The Open Hymnal, as MusicXML.")
-    parser.add_argument("--split", choices=["development", "test"], default="development")
     parser.add_argument("--figured", type=Path, help="Chorales with figured bass.")
     arguments = parser.parse_args()
     if arguments.hymnal:
-        against_the_book(arguments.hymnal, arguments.split)
+        against_the_book(arguments.hymnal)
     if arguments.figured:
         figures_realised(arguments.figured)
 

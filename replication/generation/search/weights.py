@@ -86,7 +86,7 @@ WEIGHTS: dict[str, tuple[float, float, float]] = {
     "same-as-redone": (8, 8, 8),
     "marked-chord": (3, 8, 8),
     # The analyser's prior on roots, for each pulse, and the share of the temperature that is used.
-    "unexpected-root": (0, 7 / 3, 7),
+    "unexpected-root": (0, 7 / 3, 12),
     "lead-sheet-share": (0, 0, 0.33),
     "alternative-prior-share": (0, 0.25, 0.25),
     "outside-mode": (0, 0, 8),
