@@ -29,7 +29,7 @@ from replication.generation.model.vocabulary import CHORDS, UNSET_CHORD, chord_n
 from replication.generation.request import Request
 from replication.generation.search import voices
 from replication.generation.search.beam import Beam, GumbelNoise
-from replication.generation.search.revision import Mark, avoiding
+from replication.generation.search.revision import SlotMark, avoiding
 from replication.generation.search.texture import USUAL_TEXTURE
 from replication.generation.search.weights import COLUMNS, WEIGHTS
 from replication.score.model import QUARTER, Meter
@@ -332,7 +332,7 @@ def test_a_chord_that_check_marks_costs_more_in_the_next_search(column):
     made = replace(outline, chords=np.array([chord_of("G"), chord_of("F")]))
     fault = Fault("backward-progression", 2, 1, 3, ("bass",), "")
     costs = avoiding(
-        outline, made, [Mark(1, fault)], method_with(column, "marked-chord")
+        outline, made, [SlotMark(1, fault)], method_with(column, "marked-chord")
     ).chord_costs
     assert np.argwhere(costs > 0).tolist() == [[1, chord_of("F")]]
 

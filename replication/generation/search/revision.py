@@ -39,7 +39,7 @@ _GRAVE = {
 """Only these are worth a search in a new piece. Bach takes the other liberties far more often."""
 
 
-class Mark(NamedTuple):
+class SlotMark(NamedTuple):
     slot: int
     """The index of the slot in which the fault arrives."""
     fault: Fault
@@ -51,7 +51,7 @@ class Draft(NamedTuple):
     made: Outline
     sixteenths: Integers
     score: Score
-    marks: list[Mark]
+    marks: list[SlotMark]
 
 
 class Reviser(NamedTuple):
@@ -90,15 +90,15 @@ class Reviser(NamedTuple):
         faults = mark(score, ignore=self.ignored).faults if sings else []
         ticks = (round(fault.onset * score.resolution) for fault in faults)
         indices = (slot_at(made.slots, tick) for tick in ticks)
-        return Draft(made, sixteenths, score, list(map(Mark, indices, faults)))
+        return Draft(made, sixteenths, score, list(map(SlotMark, indices, faults)))
 
-    def _is_worth_a_search(self, mark: Mark) -> bool:
+    def _is_worth_a_search(self, mark: SlotMark) -> bool:
         if mark.fault.rule in HARMONY_RULES:
             # Other chords may make sense even of a settled note.
             return OPEN in self.outline.pitches[mark.slot]
         return (self.method.strict or mark.fault.rule in _GRAVE) and blames_open(self.outline, mark)
 
-    def _revised(self, wanted: Outline, draft: Draft, marks: Sequence[Mark]) -> Draft:
+    def _revised(self, wanted: Outline, draft: Draft, marks: Sequence[SlotMark]) -> Draft:
         """The draft with those stretches replaced that one more search makes better."""
         is_opened, is_near = np.zeros((2, len(wanted.slots)), bool)
         for index, _ in marks:
@@ -122,7 +122,7 @@ class Reviser(NamedTuple):
         return self._drafted(_spliced(draft.made, made, is_better), sixteenths)
 
 
-def avoiding(outline: Outline, made: Outline, marks: Sequence[Mark], method: Method) -> Outline:
+def avoiding(outline: Outline, made: Outline, marks: Sequence[SlotMark], method: Method) -> Outline:
     """The outline with a penalty on the marked notes, and on each chord that is marked."""
     costs = np.zeros((len(made.slots), CHORDS))
     for index, fault in marks:
@@ -133,7 +133,7 @@ def avoiding(outline: Outline, made: Outline, marks: Sequence[Mark], method: Met
     return replace(outline, chord_costs=costs, avoided={**outline.avoided, **avoided})
 
 
-def blames_open(outline: Outline, mark: Mark) -> bool:
+def blames_open(outline: Outline, mark: SlotMark) -> bool:
     """Whether a mark is on a voice that was left to the search, there or in the slot before."""
     voices = [SATB.index(name) for name in mark.fault.voices]
     return OPEN in outline.pitches[max(0, mark.slot - 1) : mark.slot + 1, voices]
@@ -149,14 +149,14 @@ def _spliced(outline: Outline, other: Outline, where: Mask) -> Outline:
     )
 
 
-def _tally(marks: Sequence[Mark]) -> tuple[int, int]:
+def _tally(marks: Sequence[SlotMark]) -> tuple[int, int]:
     """The grave marks, and then all of them. Less is better."""
     return sum(each.fault.rule in _GRAVE for each in marks), len(marks)
 
 
-def _by_stretch(marks: Sequence[Mark], stretches: Integers) -> list[tuple[int, int]]:
+def _by_stretch(marks: Sequence[SlotMark], stretches: Integers) -> list[tuple[int, int]]:
     """The tally of each stretch, by its number. `stretches` has each slot's."""
-    grouped: list[list[Mark]] = [[] for _ in range(stretches.max() + 1)]
+    grouped: list[list[SlotMark]] = [[] for _ in range(stretches.max() + 1)]
     for each in marks:
         grouped[stretches[each.slot]].append(each)
     return list(map(_tally, grouped))
