@@ -6,7 +6,6 @@ python -m benchmarks.checking --music21    # parallels in Bach, beside music21's
 """
 
 import argparse
-import csv
 import os
 import random
 import subprocess
@@ -21,7 +20,7 @@ from typing import NamedTuple
 
 from benchmarks.planting import clean_exercise, plant
 from benchmarks.planting_harmony import NEED_NOTATION, PLANTERS, figures, numerals, plant_harmony
-from replication.checking.faults import BACH_TABLE, HARMONY_RULES
+from replication.checking.faults import HARMONY_RULES, bach_rates
 from replication.checking.marking import mark
 from replication.corpus.sources import chorales
 from replication.score.io import parse_score, read_score
@@ -127,12 +126,9 @@ def _compare_with_music21() -> None:
 
 
 def _report_bach() -> None:
-    """The rules of harmony were developed on every other chorale, starting with the first."""
-    rows = list(csv.DictReader(BACH_TABLE.read_text(encoding="utf-8").splitlines()))
-    for name, half in (("development", rows[::2]), ("held-out", rows[1::2])):
-        marks = sum(int(row[rule]) for row in half for rule in HARMONY_RULES)
-        rate = 1000 * marks / sum(int(row["chords"]) for row in half)
-        print(f"Bach, {name} half: {rate:.1f} marks for harmony in 1,000 chords")
+    rates = bach_rates()
+    rate = sum(rates[rule] for rule in HARMONY_RULES)
+    print(f"Bach: {rate:.1f} marks for harmony in 1,000 chords")
 
 
 def _time_class(pupils: int, seed: int) -> None:

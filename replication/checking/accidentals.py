@@ -17,6 +17,7 @@ from replication.theory.chords import (
     MINOR_SECOND,
     MINOR_SEVENTH,
     MINOR_THIRD,
+    SECOND,
     SHAPES,
     SHARP_FOURTH,
     SHARP_SIXTH,
@@ -24,7 +25,7 @@ from replication.theory.chords import (
     Chord,
 )
 from replication.theory.keys import scale, signature_notes
-from replication.theory.voice_leading import CHROMATIC, SOPRANO
+from replication.theory.voice_leading import CHROMATIC, SOPRANO, dissonance, leading_tone
 
 _NATURALS = signature_notes(Key(0))
 _NEARBY = 2
@@ -117,7 +118,8 @@ def _should_lead(subtonic: Sung, harmony: Harmony, goal: Harmony, key: Key) -> b
 def _stray_notes(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
     """The notes of chords that lie outside the key, with no tonicization to account for them."""
     told: Chord | None = None
-    for harmony, explained in zip(harmonies, tonicized_notes(harmonies, home), strict=True):
+    for place, explained in enumerate(tonicized_notes(harmonies, home)):
+        harmony, goal = harmonies[place], next_chord(harmonies, place)
         if not harmony.chord or harmony.chord == told:
             continue  # A repeated chord is marked once.
         told = None
@@ -125,13 +127,15 @@ def _stray_notes(harmonies: Sequence[Harmony], home: Key) -> Iterator[Finding]:
         names = frozenset(sung.tone.fifths for sung in main.values())
         for name in sorted(names - _own_notes(harmony, home)):
             notes = [(voice, sung) for voice, sung in main.items() if sung.tone.fifths == name]
-            if not _is_excused(name, names, harmony, is_tonicizing=name in explained):
+            if not _is_excused(name, names, harmony, goal, is_tonicizing=name in explained):
                 yield _stray(notes, harmony.onset, harmony)
                 told = harmony.chord
                 break
 
 
-def _is_excused(name: int, names: frozenset[int], harmony: Harmony, *, is_tonicizing: bool) -> bool:
+def _is_excused(
+    name: int, names: frozenset[int], harmony: Harmony, goal: Harmony | None, *, is_tonicizing: bool
+) -> bool:
     """Whether one of a chord's `names` may stand although it lies outside the key."""
     notes = [sung for sung in harmony.main_notes().values() if sung.tone.fifths == name]
     is_slip = _is_slip(name, harmony)
@@ -140,6 +144,12 @@ def _is_excused(name: int, names: frozenset[int], harmony: Harmony, *, is_tonici
         is_mended = is_chord(names - {name} | {_in_signature(name, harmony)})
         return not is_mended or (not is_slip and all(map(_is_chromatic_line, notes)))
     if is_slip and _is_unlikely(name, names, harmony):
+        return False
+    # The note may sink to the key's own. In a passing key, only a raised note has to rise.
+    moves = {tone.fifths - name for sung in notes for tone in sung.ahead[:1]}
+    is_free = name < harmony.key.fifths or moves & {MINOR_SECOND, SECOND}
+    is_led = -CHROMATIC in moves or (is_tonicizing and is_free)
+    if is_slip and not is_led and _goes_astray(name, harmony, goal):
         return False
     is_melodic = any(_is_melodic(sung, harmony) for sung in notes)
     return is_tonicizing or is_melodic or _is_borrowed(name, names, harmony)
@@ -208,6 +218,24 @@ def _is_unlikely(name: int, names: frozenset[int], harmony: Harmony) -> bool:
     return degree == MINOR_SECOND and harmony.key.tonic + MAJOR_SEVENTH in names
 
 
+def _goes_astray(name: int, harmony: Harmony, goal: Harmony | None) -> bool:
+    """Whether a note makes a chromatic chord that does not go where such a chord leads."""
+    chord, key = harmony.chord, harmony.key
+    if not (chord and goal and goal.chord and harmony.is_on_pulse):
+        return False
+    reached = set(goal.chord.names)
+    is_cadential = goal.chord.root == key.tonic and goal.inversion == 2
+    if chord == Chord(key.tonic + MINOR_SECOND, SHAPES["maj"]):
+        # The Neapolitan leads to the dominant, perhaps through a six-four or vii°7 of V.
+        return not (is_cadential or reached & {key.tonic + MAJOR_SEVENTH, key.tonic + SHARP_FOURTH})
+    is_active = name in (leading_tone(chord, key), dissonance(chord))
+    is_applied = is_active and chord.quality in ("maj", "7")
+    is_melodic_minor = key.mode == "minor" and name == key.tonic + SIXTH
+    goals = goal.chord.names if is_cadential else goal.chord.names[:2]
+    goes_on = chord.root + FOURTH in goals or name in reached
+    return is_applied and not (is_melodic_minor or goes_on)
+
+
 def _is_borrowed(name: int, names: frozenset[int], harmony: Harmony) -> bool:
     """Whether a note is in an augmented sixth, N6 or bVII, or is the parallel minor's as in iv."""
     tonic = harmony.key.tonic
@@ -230,6 +258,9 @@ def _is_melodic(sung: Sung, harmony: Harmony) -> bool:
     # The melodic minor raises its sixth degree on the way to the seventh, or back from it.
     beside = {tone.fifths - key.tonic for tone in (sung.before, *sung.ahead[:1]) if tone}
     is_sixth = name == key.tonic + SIXTH and bool(beside & {MINOR_SEVENTH, MAJOR_SEVENTH})
+    if is_sixth and then and then < sung.tone and _is_slip(name, harmony):
+        # A scale that falls from the natural seventh to the fifth has the signature's sixth.
+        is_sixth = beside != {MINOR_SEVENTH, FIFTH}
     rises_to_sharp = (
         then is not None and then.midi > sung.tone.midi and then.fifths > name > key.fifths
     )

@@ -5,7 +5,14 @@ from functools import cache
 
 from replication.checking.chords import dissonance_name
 from replication.checking.faults import Finding, whose
-from replication.checking.harmonies import Harmony, Sung, Verticality, is_chord, steps
+from replication.checking.harmonies import (
+    LONGEST_DELAY,
+    Harmony,
+    Sung,
+    Verticality,
+    is_chord,
+    steps,
+)
 from replication.score.pitch import note_name
 from replication.theory.chords import FIFTH, Chord, Tone, interval_number, stacked
 from replication.theory.voice_leading import BASS, OCTAVE, dissonance
@@ -16,11 +23,10 @@ _FREE_CHORDS = ("maj", "min", "dim", "7", "dim7")
 
 def dissonance_faults(harmonies: Sequence[Harmony]) -> Iterator[Finding]:
     told: set[tuple[int, Sung]] = set()
-    padded = [None, *harmonies, None]
-    for before, harmony, following in zip(padded, harmonies, padded[2:], strict=False):
-        found = list(_non_chord_tones(harmony, following))
+    for place, harmony in enumerate(harmonies):
+        found = list(_non_chord_tones(harmony, harmonies[place + 1 : place + 1 + LONGEST_DELAY]))
         # A new voicing of the same chord may pass its seventh to another voice.
-        if before and before.chord != harmony.chord:
+        if place and harmonies[place - 1].chord != harmony.chord:
             found += _unprepared_seventh(harmony)
         for finding in found:
             if not told.issuperset(finding.notes):
@@ -28,7 +34,8 @@ def dissonance_faults(harmonies: Sequence[Harmony]) -> Iterator[Finding]:
                 yield finding
 
 
-def _non_chord_tones(harmony: Harmony, following: Harmony | None) -> Iterator[Finding]:
+def _non_chord_tones(harmony: Harmony, later: Sequence[Harmony]) -> Iterator[Finding]:
+    following = later[0] if later else None
     for moment in harmony.moments:
         if not (harmony.chord and _is_dissonant(moment.names)) or _is_over_pedal(moment):
             continue
@@ -41,7 +48,7 @@ def _non_chord_tones(harmony: Harmony, following: Harmony | None) -> Iterator[Fi
                 rule = _suspension_fault(voice, sung, harmony, following)
             else:
                 rule = _accented_fault(voice, sung, harmony, following)
-            if rule and not (rule == "no-chord" and _is_suspended_chord(moment, following)):
+            if rule and not (rule == "no-chord" and _is_suspended_chord(moment, later)):
                 yield _finding(rule, voice, sung, moment)
                 break
 
@@ -57,22 +64,27 @@ def _is_dissonant(names: frozenset[int]) -> bool:
 def _is_over_pedal(moment: Verticality) -> bool:
     """Whether the upper voices make a chord of their own, over a bass that stays on its note."""
     *upper, bass = moment.voices
-    if not (bass and bass.before and bass.after):
-        return False
-    is_held = bass.note.onset < moment.onset or bass.before.fifths == bass.tone.fifths
     names = frozenset(sung.tone.fifths for sung in upper if sung)
-    return is_held and bass.after.fifths == bass.tone.fifths and len(names) == 3 and is_chord(names)
+    if not (bass and len(names) == 3 and is_chord(names)):
+        return False
+    came, goes = (each and each.fifths == bass.tone.fifths for each in (bass.before, bass.after))
+    outlasts = sum(sung.note.end < bass.note.end for sung in upper if sung) > 1
+    # The bass may also arrive under a whole chord that is held over.
+    is_delayed = all(sung and sung.is_held_into(moment.onset) for sung in upper)
+    return bool((came or is_delayed or bass.note.onset < moment.onset) and (goes or outlasts))
 
 
-def _is_suspended_chord(moment: Verticality, following: Harmony | None) -> bool:
-    """Whether the notes make the next chord once one that is held over has fallen by step."""
+def _is_suspended_chord(moment: Verticality, later: Sequence[Harmony]) -> bool:
+    """Whether the notes make a coming chord once one that is held over has fallen by step."""
     singing = [sung for sung in moment.voices if sung]
-    reached = following.chord.names if following and following.chord else ()
+    held = {sung.tone.fifths for sung in singing if sung.is_held_into(moment.onset)}
+    # The resolution may wait beyond the next chord for as long as the bass does.
+    waits = all(each.bass and each.bass.tone == singing[-1].tone for each in later)
+    reached = [set(each.chord.names) for each in (later if waits else later[:1]) if each.chord]
     for sung in singing:
-        if sung.is_held_into(moment.onset) and sung.after and _falls(sung.tone, sung.after):
-            others = (each.tone.fifths for each in singing if each is not sung)
-            names = frozenset({*others, sung.after.fifths})
-            if names <= set(reached) and is_chord(names):
+        if sung.tone.fifths in held and (goal := _resolution(sung)):
+            names = moment.names - {sung.tone.fifths} | {goal.fifths}
+            if is_chord(names) and any(names <= chord for chord in reached):
                 return True
     return False
 
@@ -83,7 +95,7 @@ def _is_member(sung: Sung, chord: Chord, moment: Verticality) -> bool:
     if sung.tone.fifths not in chord.names or number == 4:
         return False
     is_top = all(each.tone <= sung.tone for each in moment.voices if each)
-    return number != 2 or (is_top and any(_falls(sung.tone, each) for each in sung.ahead[:1]))
+    return number != 2 or (is_top and _resolution(sung) is not None)
 
 
 def _is_near(first: Tone | None, second: Tone | None) -> bool:
@@ -93,6 +105,11 @@ def _is_near(first: Tone | None, second: Tone | None) -> bool:
 
 def _falls(first: Tone, second: Tone) -> bool:
     return second.midi < first.midi and steps(first, second)
+
+
+def _resolution(sung: Sung) -> Tone | None:
+    """The note to which a voice falls by step, if it does, though it may repeat its own first."""
+    return next((each for each in sung.ahead[:1] if _falls(sung.tone, each)), None)
 
 
 def _unaccented_fault(
@@ -144,8 +161,7 @@ def _suspension_fault(
     if following is None:
         return "no-chord"
     is_pedal = voice == BASS and is_chord(moment.names - {tone.fifths})
-    falls = any(_falls(tone, each) for each in sung.ahead[:1])
-    is_waiting = falls and _is_dissonant(following.moments[0].names)
+    is_waiting = _resolution(sung) and _is_dissonant(following.moments[0].names)
     return None if is_pedal or is_waiting or not harmony.is_on_pulse else "no-chord"
 
 
@@ -169,7 +185,7 @@ def _accented_fault(
         return None  # It is an anticipation.
     if voice == BASS and following and not following.is_on_pulse and sung == following.bass:
         return None  # The upper voices are the ones that delay the chord.
-    if not _is_near(tone, sung.after):
+    if not (_is_near(tone, sung.after) or _resolution(sung)):
         return "abandoned-dissonance" if _is_brief(voice, sung, harmony) else "no-chord"
     if _is_near(sung.before, tone):
         return None if is_awaited or _are_passing(moment) or not harmony.is_on_pulse else "no-chord"

@@ -21,6 +21,7 @@ from replication.score.ties import merge_ties
 from replication.theory.beats import find_pulses
 from replication.theory.chords import (
     DIMINISHED_SEVENTH,
+    DIMINISHED_THIRD,
     FIFTH,
     FLAT_FIFTH,
     MAJOR_THIRD,
@@ -37,8 +38,7 @@ from replication.theory.phrases import phrase_ends
 from replication.theory.slices import slices_of
 from replication.theory.voice_leading import BASS, dissonance, is_step
 
-_DIMINISHED_THIRD = -10
-GERMAN_SIXTH = (ROOT, _DIMINISHED_THIRD, FLAT_FIFTH, DIMINISHED_SEVENTH)
+GERMAN_SIXTH = (ROOT, DIMINISHED_THIRD, FLAT_FIFTH, DIMINISHED_SEVENTH)
 
 # The cheapest reading is taken. Chords, non-chord tones and omissions cost, in arbitrary units.
 _CHORD_COSTS = {
@@ -61,6 +61,9 @@ _CHORD_COSTS = {
 _PASSING, _SUSPENDED, _ACCENTED, _UNEXPLAINED = 0.2, 0.5, 0.8, 3.0
 _NO_FIFTH, _NO_THIRD, _SIX_FOUR = 0.45, 1.5, 0.3
 _LOOK_AHEAD = 3
+
+LONGEST_DELAY = 2
+"""A suspension resolves within so many chords."""
 
 
 class Sung(NamedTuple):
@@ -116,7 +119,9 @@ class Harmony(NamedTuple):
     @property
     def bass(self) -> Sung | None:
         """The lowest of the main notes, which is the tenor's if that crosses the bass."""
-        return min(self.main_notes().values(), key=lambda sung: sung.tone.midi, default=None)
+        return min(
+            reversed(self.main_notes().values()), key=lambda sung: sung.tone.midi, default=None
+        )
 
     @property
     def inversion(self) -> int | None:
@@ -262,7 +267,7 @@ def _decorates(moment: Verticality, group: Sequence[Verticality], place: int, pu
         # A voice that only repeats its note, for a new syllable, changes no chord.
         moved = [each for each in struck if each.tone != each.before]
         if len(moved) in (1, 2):
-            return all(map(_passes, moved))
+            return all(_passes(each) or _anticipates(each) for each in moved)
         return len(struck) == 3 and all(map(_passes, struck))
     # Two voices that move off the beat make a new chord if either leaps out of the old one.
     present = {each.tone.fifths for old in group for each in old.voices if each}
@@ -289,6 +294,10 @@ def steps(first: Tone | None, second: Tone | None) -> bool:
 def _passes(sung: Sung) -> bool:
     """Whether a note comes and goes by step, as passing and neighbour notes do."""
     return steps(sung.before, sung.tone) and steps(sung.tone, sung.after)
+
+
+def _anticipates(sung: Sung) -> bool:
+    return steps(sung.before, sung.tone) and sung.tone == sung.after
 
 
 def _is_ornament(sung: Sung) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from replication.checking.faults import Finding
-from replication.checking.harmonies import Harmony, Sung, is_chord
+from replication.checking.harmonies import LONGEST_DELAY, Harmony, Sung, is_chord
 from replication.score.figures import typed_figures
 from replication.score.model import Score
 from replication.score.musicxml.harmony import numerals_in_lyrics, with_keys
@@ -19,8 +19,6 @@ from replication.theory.written import written_harmony
 
 _FEWEST_INVERSIONS = 3
 """Numerals that leave out so many inversions, and give none, are meant to name only roots."""
-_LONGEST_DELAY = 2
-"""A suspension resolves within so many chords."""
 
 
 class _Passage(NamedTuple):
@@ -54,7 +52,7 @@ class _Passage(NamedTuple):
         """
         place = bisect_right(harmonies, self.harmony.onset, key=lambda each: each.onset)
         bass, voices = self.harmony.bass, dict(self.voices)
-        for later in harmonies[place : place + _LONGEST_DELAY]:
+        for later in harmonies[place : place + LONGEST_DELAY]:
             if not (bass and later.bass and later.bass.tone.fifths == bass.tone.fifths):
                 break
             if later.onset >= chord.end and is_chord(self.harmony.moments[0].names):

@@ -12,7 +12,7 @@ from replication.checking.faults import RULES, Fault, Finding
 from replication.checking.harmonies import Harmony, Verticality, find_harmonies
 from replication.checking.labels import label_faults
 from replication.checking.melody import melodic_faults
-from replication.checking.modes import key_name
+from replication.checking.modes import key_name, signed_key
 from replication.checking.motion import motion_faults
 from replication.checking.progressions import progression_faults
 from replication.checking.spelling import misspellings, respelled
@@ -46,7 +46,7 @@ class Marking(NamedTuple):
 
     score: Score
     key: Key
-    """The key in which most of the chords were judged."""
+    """The key in which it opens and closes, or else that of most of its chords."""
     key_name: str
     """That key for people to read, or the church mode that stands for it: `D Dorian`."""
     chords: int
@@ -79,7 +79,7 @@ def mark(score: Score, *, key: Key | None = None, ignore: Collection[str] = ()) 
     if misspelt:
         # The other rules judge the notes that were meant.
         harmonies = find_harmonies(respelled(score, misspelt), key)
-    home = mode(harmony.key for harmony in harmonies)
+    home = harmonies[-1].key if signed_key(score) else mode(each.key for each in harmonies)
     found = [
         *(each.finding() for each in misspelt if not score.transcribed),
         *accidental_faults(harmonies, home),

@@ -10,10 +10,18 @@ from replication.checking.harmonies import GERMAN_SIXTH, Harmony, Sung, steps
 from replication.score.model import RANGES, SATB
 from replication.score.pitch import Key, note_name
 from replication.theory import voice_leading as rules
-from replication.theory.chords import MAJOR_SEVENTH, MINOR_SECOND, Chord, spell
+from replication.theory.chords import (
+    FOURTH,
+    MAJOR_SEVENTH,
+    MINOR_SECOND,
+    SHARP_FOURTH,
+    Chord,
+    spell,
+)
 from replication.theory.voice_leading import ALTO, BASS, CHROMATIC, OCTAVE, SOPRANO, TENOR
 
 _INTERVALS = ("unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave")
+_CIRCLE = [FOURTH, SHARP_FOURTH, FOURTH]
 
 
 class _Progression(NamedTuple):
@@ -40,6 +48,18 @@ def melodic_faults(harmonies: Sequence[Harmony]) -> Iterator[Finding]:
             yield from _leading_tones(change, left.modal_notes)
             if left.has_true_dissonance():
                 yield from _sevenths(change, left.onset)
+        elif _loses_seventh(left, reached):
+            yield from _sevenths(change, left.onset)
+
+
+def _loses_seventh(left: Harmony, reached: Harmony) -> bool:
+    """Whether a dominant seventh is struck on a pulse, and is a plain triad on the next."""
+    if not (left.chord and reached.chord):
+        return False
+    first = left.moments[0]
+    is_struck = len(first.struck()) > 2 and rules.dissonance(left.chord) in first.names
+    is_lost = (left.chord.quality, reached.chord.quality) == ("7", "maj")
+    return is_lost and is_struck and left.is_on_pulse and reached.is_on_pulse
 
 
 def _notes(harmonies: Sequence[Harmony]) -> Iterator[Finding]:
@@ -77,6 +97,10 @@ def _leap(voice: int, earlier: Sung, later: Sung, within: Chord | None) -> Itera
         # An inner voice may leap up a tritone to a leading tone, if it then resolves.
         resolves = later.after is not None and later.after.midi == second.midi + 1
         if voice in (ALTO, TENOR) and span == 3 and resolves:
+            return
+        # A bass that goes round the circle of fifths must cross a tritone somewhere.
+        line = filter(None, (earlier.before, first, second, later.after))
+        if voice == BASS and [b.fifths - a.fifths for a, b in pairwise(line)] == _CIRCLE:
             return
         rule, size = "augmented-interval", f"an augmented {_INTERVALS[abs(span)]}"
     elif rules.is_wide_leap(first, second):
@@ -133,8 +157,15 @@ def _sevenths(change: _Progression, start: int) -> Iterator[Finding]:
         ways = filter(None, (new.tone, old.after))
         if not all(rules.leaves_seventh(old.tone, way, left, reached) for way in ways):
             continue
-        # A seventh may be held while a six-four delays its chord of resolution.
-        if new.tone == old.tone or left.shape == GERMAN_SIXTH or _rises_in_tenths(voice, change):
+        # A seventh may be held while a six-four delays its chord of resolution. A diminished one
+        # is then raised to the six-four's own note.
+        is_raised = left.quality == "dim7" and new.tone.fifths == old.tone.fifths + CHROMATIC
+        if (
+            new.tone == old.tone
+            or is_raised
+            or left.shape == GERMAN_SIXTH
+            or _rises_in_tenths(voice, change)
+        ):
             continue
         message = (
             f"The {SATB[voice]}'s {old.tone.pitch}, the {dissonance_name(left)}, goes to "

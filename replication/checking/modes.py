@@ -81,9 +81,9 @@ def _shown(score: Score) -> ChurchMode | None:
     """
     parts = [_names(voice) for voice in score.voices]
     tune, bass = parts[0], parts[-1]
-    if not (tune and bass) or tune[-1] != bass[-1]:
+    if not (tune and bass):
         return None
-    final = tune[-1]
+    final = bass[-1]
     subtonic, leading_tone = final + MINOR_SEVENTH, final + MAJOR_SEVENTH
     if leading_tone in tune or _is_ruled_out(final, score.key):
         return None
@@ -96,17 +96,24 @@ def _shown(score: Score) -> ChurchMode | None:
         key=lambda key: (sum(counts[n] for n in signature_notes(key)), key.fifths == written),
     )
     mode = _mode(final, signature)
+    opening, triad = {part[0] for part in parts if part}, set(tonic_chord(mode.key).names)
+    # An upbeat may be the dominant to which a half close returns.
+    is_framed = bass[0] == final and {*opening, tune[-1]} <= triad and not score.bars[0].offset
+    if tune[-1] != final and not is_framed:
+        return None
     # No minor key has only the notes of a Dorian or Phrygian signature.
     is_dorian_or_phrygian = final - signature.fifths in (_FINALS["dorian"], _FINALS["phrygian"])
-    is_signed = is_dorian_or_phrygian and written == signature.fifths and leading_tone not in counts
+    is_distinct = is_dorian_or_phrygian or (is_framed and mode.key.mode == "major")
+    is_signed = is_distinct and written == signature.fifths and leading_tone not in counts
     if not is_signed and (subtonic not in tune or _lacks_only_sharps(score, final)):
         return None
     # A half close or an interrupted cadence also ends off the tonic, but the piece began on that.
-    opening = {part[0] for part in parts if part}
-    opens_at_home = tune[0] == final or opening <= set(tonic_chord(mode.key).names)
+    opens_at_home = tune[0] == final or opening <= triad
     closes_modally = tune[-2:-1] == [subtonic] or leading_tone not in counts
     is_phrygian = final - signature.fifths == _FINALS["phrygian"]
-    is_half_close = is_phrygian and final + MAJOR_THIRD in {part[-1] for part in parts if part}
+    is_picardy = is_framed and final + MINOR_THIRD in opening
+    ends_major = final + MAJOR_THIRD in {part[-1] for part in parts if part}
+    is_half_close = is_phrygian and ends_major and not is_picardy
     return mode if opens_at_home and closes_modally and not is_half_close else None
 
 

@@ -92,11 +92,12 @@ def _six_four(before: _Step | None, step: _Step, after: _Step | None) -> Iterato
     ]
     resolves_within = any(
         moment.names != step.last.moments[0].names
-        and step.bass in moment.voices
+        and any(sung and sung.tone == step.bass.tone for sung in moment.voices)
         and step.chord.root not in moment.names
         for moment in step.last.moments
     )
-    if not (is_cadential or all(is_smooth) or resolves_within):
+    passes = all(is_smooth) and not (before and after and _skips_dominant(before, step, after))
+    if not (is_cadential or passes or resolves_within):
         message = (
             f"The six-four chord over {step.bass.tone.pitch} is not cadential, passing or pedal."
         )
@@ -107,6 +108,13 @@ def _six_four(before: _Step | None, step: _Step, after: _Step | None) -> Iterato
             "chord that resolves it."
         )
         yield step.finding("six-four", message)
+
+
+def _skips_dominant(before: _Step, six_four: _Step, after: _Step) -> bool:
+    """Whether the bass rises from the fourth degree, as at a cadence, and then leaps to I."""
+    tonic = six_four.first.key.tonic
+    is_home = six_four.chord.root == after.bass.tone.fifths == after.chord.root == tonic
+    return is_home and before.bass.tone.fifths == tonic + FOURTH
 
 
 def _is_upbeat_to_dominant(six_four: _Step, after: _Step) -> bool:
@@ -187,9 +195,9 @@ def _closes(before: _Step, last: _Step, home: Key, *, is_piece: bool) -> bool:
     dominant = {root + degree for degree in _DOMINANT_NOTES}
     is_authentic = left.root == root + FIFTH
     leading = (names for names in sounds if root + MAJOR_SEVENTH in names)
-    # A dominant may have its thirteenth in place of its fifth.
+    # A dominant may have its thirteenth in place of its fifth, or be held over the tonic.
     is_on_fifth = before.bass.tone.fifths == root + FIFTH
-    if any(is_authentic or is_on_fifth or names <= dominant for names in leading):
+    if any(is_authentic or is_on_fifth or names - {root} <= dominant for names in leading):
         # I to IV is no cadence, unless a note of the new key makes I its dominant.
         is_in_key = all(names <= scale(home) for names in sounds)
         return root in tonics or root != home.tonic + FOURTH or not is_in_key

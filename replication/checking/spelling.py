@@ -68,8 +68,8 @@ def _roots(harmony: Harmony | None) -> tuple[int, ...]:
     """The root of a chord, and for a six-four that of the dominant which it delays too."""
     if not (harmony and harmony.chord):
         return ()
-    root, _, fifth, *_ = harmony.chord.names
-    return (root, fifth) if harmony.inversion == 2 else (root,)
+    root, _, fifth, *seventh = harmony.chord.names
+    return (root, fifth) if harmony.inversion == 2 and not seventh else (root,)
 
 
 def respelled(score: Score, mistakes: Sequence[Misspelling]) -> Score:

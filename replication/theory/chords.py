@@ -14,7 +14,7 @@ from replication.theory import sonority
 
 # The members of a chord, in fifths above its root.
 ROOT, MINOR_SECOND, SECOND, MINOR_THIRD, MAJOR_THIRD, FOURTH = 0, -5, 2, -3, 4, -1
-FLAT_FIFTH, FIFTH, SHARP_FIFTH = -6, 1, 8
+DIMINISHED_THIRD, FLAT_FIFTH, FIFTH, SHARP_FIFTH = -10, -6, 1, 8
 DIMINISHED_SEVENTH, MINOR_SEVENTH, MAJOR_SEVENTH = -9, -2, 5
 SHARP_FOURTH, FLAT_SIXTH, SIXTH, SHARP_SIXTH = 6, -4, 3, 10
 

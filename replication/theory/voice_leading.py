@@ -12,7 +12,15 @@ from functools import cache
 
 from replication.score.model import RANGES
 from replication.score.pitch import Key, Pitch
-from replication.theory.chords import FIFTH, FOURTH, MAJOR_SEVENTH, MAJOR_THIRD, Chord, Tone
+from replication.theory.chords import (
+    DIMINISHED_THIRD,
+    FIFTH,
+    FOURTH,
+    MAJOR_SEVENTH,
+    MAJOR_THIRD,
+    Chord,
+    Tone,
+)
 
 SOPRANO, ALTO, TENOR, BASS = range(4)
 
@@ -46,8 +54,11 @@ def dissonance(chord: Chord) -> int | None:
 @cache
 def leading_tone(chord: Chord, key: Key) -> int | None:
     """The member that leads up a semitone, in this key or in one that the chord points to."""
-    if chord.quality in ("dim", "dim7") or (
-        chord.quality == "hdim7" and chord.root > key.fifths + 5
+    is_augmented_sixth = chord.shape[1] == DIMINISHED_THIRD
+    if (
+        is_augmented_sixth
+        or chord.quality in ("dim", "dim7")
+        or (chord.quality == "hdim7" and chord.root > key.fifths + 5)
     ):
         return chord.root
     third = chord.root + MAJOR_THIRD

@@ -41,6 +41,8 @@ MARKED = [
     ("misspelling", 2, f"{AM}, {DM}, E3 Ab3 E4 B4, {AM}"),
     ("misspelling", 2, f"{C}, {F}, G2 E#3 D4 B4, C3 E3 C4 C5"),
     ("six-four", 1, f"{C}, A2 A3 F4 D5, {F}, {G}, {C}"),
+    ("six-four", 2, f"{C}, {DM}, G3 G3 E4 C5, A3 C4 E4 C5, {G}, {C}"),
+    ("six-four", 2, f"{C}, {F}, G3 C4 E4 C5, {C}, {G}, {C}"),
     ("unprepared-dissonance", 1, f"{C}, F3 A3 B4-A4 C5, {G}, {C}"),
     ("unprepared-dissonance", 1, f"C3 G3 E4 G4, F3 A3 D4 C5, {G}, {C}"),
     ("abandoned-dissonance", 2, f"{C}, {F}, G2 G3 D4 C5-G4, C3 G3 E4 G4"),
@@ -64,6 +66,13 @@ PASSED = {
     "a cadential six-four": f"{C}, {F}, G2 G3 E4 C5, {G}, {C}",
     "a passing six-four": f"{C}, D3 G3 D4 B4, E3 G3 C4 C5, {G}, {C}",
     "a pedal six-four": f"{C}, C3 A3 F4 C5, {C}, {G}, {C}",
+    "a six-four that resolves over a repeated bass": f"{C}, {F}, G2-G2 G3 E4-D4 C5-B4, {C}",
+    "a dominant held over the last tonic": f"{C}, {F}, {G7}, C3 F3 D4 B4, C3 E3 C4 C5",
+    "a repeated dissonance that falls": f"{C}, {DM}, G3 G3 D4 C5-C5, {G}, {C}",
+    "a suspension that waits two chords": (
+        f"{C}, G2 E3 G3 C4, G2 F3 C4 C4, G2 F3 C4 D4, G2 F3 B3 D4, C3 E3 G3 C4"
+    ),
+    "a passing note with an anticipation": f"{C}, {F}, G2-G2 F3-F3 B3-A3 D4-C4, C3 E3 G3 C4",
     "a chord over a pedal": f"{C}, C3 F3 D4 B4, {C}, {G}, {C}",
     "a suspension for a whole beat": f"{C}, {F}, G2 G3 D4 C5, {G}, {C}",
     "an ornamented suspension": f"{C}, {F}, G2 G3 D4 C5-A4, {G}, {C}",
@@ -97,6 +106,11 @@ SLIPS = {
     "a passing note": (1, 0.5, f"C3 G3 E4 C5-Bb4, A2 C4 E4 A4, {DM}, {G}, {C}"),
     "the fifth of VI": (-2, 2, f"{AM}, {E}, F3 A3 A4 C#5, {DM}, {E}, {AM}"),
     "the fifth of V": (1, 2, f"{AM}, D3 A3 F4 B4, E3 G#3 D4 Bb4, A2 A3 C4 A4"),
+    "a falling minor scale": (-4, 2, f"{AM}, {C}, D3 F#3 D4 B4, C3 E3 E4 A4, {DM}, {E}, {AM}"),
+    "V of ii before V": (-4, 2, f"{C}, {C}, A2 A3 E4 C#5, G2 B3 G4 D5, {C}"),
+    "V of V before V of vi": (-1, 2, f"{C}, {F}, D3 A3 F#4 D5, G#3 B3 E4 D5, {AM}, {G}, {C}"),
+    "V7 of IV before vi": (1, 1, f"{C}, C3 G3 E4 Bb4, {AM}, {G}, {C}"),
+    "a Neapolitan before i": (1, 1, f"{AM}, D3 Bb3 F4 D5, C3 C4 E4 A4, {DM}, {E}, {AM}"),
     "the third of V after V of ii": (2, 3, f"{C}, C#3 A3 E4 A4, {DM}, G2 G3 F4 Bb4, {C}"),
 }
 
@@ -107,6 +121,41 @@ def test_a_natural_in_place_of_the_signatures_note_is_a_forgotten_accidental(cas
     music = transpose(exercise(chords), nearest_interval(fifths))
     assert found(music) == [("missing-accidental", onset)]
     assert "doubled-leading-tone" not in {each.rule for each in mark(music).faults}
+
+
+def test_a_pedal_may_be_tied_from_the_first_chord():
+    lines = (
+        "C5:1 B4:1 C5:1 B4:1 C5:1",
+        "E4:1 D4:1 E4:1 D4:1 E4:1",
+        "G3:1 F3:1 G3:1 G3:1 G3:1",
+        "C3:3 G2:1 C3:1",
+    )
+    assert found(score(*lines, beats=0)) == []
+
+
+def test_only_a_triad_in_second_inversion_delays_a_dominant():
+    for tenor, is_misspelt in (("G3", True), ("F3", False)):
+        chords = f"{C}, Db3 G3 E4 Bb4, D3 {tenor} G4 B4, {C}"
+        assert (("misspelling", 1) in found(exercise(chords), C_MAJOR)) == is_misspelt
+
+
+def test_the_key_is_that_in_which_an_exercise_opens_and_closes():
+    chords = f"{C}, B2 G#3 E4 D5, {AM}, {E}, {AM}, {DM}, {E}, {AM}, {DM}, {G7}, {C}"
+    assert mark(exercise(chords)).key == C_MAJOR
+
+
+@pytest.mark.parametrize(
+    ("name", "chords"),
+    [
+        ("D Dorian", f"D3 F3 D4 A4, {G}, {AM}, {DM}, {C}, {G}, {AM}, D3 D4 F4 A4"),
+        ("G Mixolydian", f"{G}, {C}, {G}, {F}, {C}, {DM}, {F}, {G}"),
+        ("E Phrygian", f"E3 B3 E4 G4, {DM}, {AM}, {G}, {F}, {C}, D3 A3 D4 F4, E3 G#3 B3 E4"),
+    ],
+)
+def test_a_modal_setting_may_end_with_its_third_or_fifth_on_top_or_a_picardy_third(name, chords):
+    assert (
+        mark(exercise(chords), ignore=PART_WRITING).summary == f"no faults in 8 chords, in {name}"
+    )
 
 
 def test_a_tied_note_that_fits_no_chord_is_named():
@@ -124,7 +173,7 @@ def test_a_tied_note_that_fits_no_chord_is_named():
     ("chords", "words"),
     [
         (f"{F}, G2 G3 D4 C5-D5", "rises to D5 where a suspension would fall"),
-        (f"F3 A3 F4 B4-B4, F3 A3 F4 A4, {G}", "is struck again before it moves to A4"),
+        (f"F3 A3 F4 B4-B4, {F}, {G}", "is struck again before it moves to C5"),
     ],
 )
 def test_only_a_suspension_that_rises_is_said_to_rise(chords, words):

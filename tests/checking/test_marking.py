@@ -85,6 +85,8 @@ PASSED = {
     "a seventh handed to another voice": "G3 B3 F4 D5, F3 B3 G4 D5, E3 C4 G4 C5",
     "a seventh held over a six-four": "F3 A3 D4 C5, G3 G3 E4 C5, G3 G3 D4 B4",
     "a seventh that rises with the bass": "D3 B3 G4 F5, E3 C4 G4 G5",
+    "a diminished seventh raised in a six-four": "F#3 A3 Eb4 C5, G3 G3 E4 C5, G3 G3 D4 B4",
+    "a tritone in a circle of fifths": "C3 G3 E4 C5, F2 A3 F4 C5, B2 A3 D4 B4, E2 G3 D4 B4",
     "a chromatic step in one of two voices": "F3 A3 F4 C5, F#3 A3 D4 D5",
     "a dominant seventh with no fifth": "G2 G3 F4 B4, C3 G3 E4 C5",
 }
@@ -93,6 +95,16 @@ PASSED = {
 @pytest.mark.parametrize("case", PASSED)
 def test_a_teacher_lets_pass(case):
     assert found(exercise(PASSED[case])) == []
+
+
+def test_a_seventh_may_not_vanish_while_its_chord_stays():
+    chords = "G2 B3 F4 D5, G2 B3 G4 D5, C3 C4 G4 E5"
+    assert found(exercise(chords)) == [("unresolved-seventh", 1, "a")]
+
+
+def test_the_sharp_of_an_augmented_sixth_is_a_leading_tone():
+    chords = "F3 A3 A4 D#5, E3 B3 G#4 B4"
+    assert ("unresolved-leading-tone", 1, "s") in found(exercise(chords), A_MINOR)
 
 
 def test_parallels_made_by_a_passing_note_are_marked():
