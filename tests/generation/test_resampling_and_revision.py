@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,15 +17,15 @@ from replication.generation.harmonizing.outlining import outline_for
 from replication.generation.model.examples import analysed, outline_of
 from replication.generation.model.method import Method
 from replication.generation.model.network import shipped, stacked
-from replication.generation.model.outline import Texture, texture_of
+from replication.generation.model.outline import Constraint, Texture, texture_of
 from replication.generation.model.roots import root_rows
 from replication.generation.model.two_sided import two_sided_rows
 from replication.generation.model.window import look_ahead
 from replication.generation.request import Request
 from replication.generation.search.beam import GumbelNoise
 from replication.generation.search.resampling import resampled
-from replication.generation.search.revision import Reviser
-from replication.score.io import read_score
+from replication.generation.search.revision import Draft, Reviser, SlotMark
+from replication.score.io import parse_score, read_score, score_files
 from replication.score.model import Credit, Meter
 from replication.score.pitch import MODES, Key
 from tests.support import score
@@ -129,14 +130,58 @@ def test_revision_removes_most_faults_of_harmony_from_new_pieces():
     assert 3 * faults() < faults(revises=False)
 
 
-@pytest.mark.parametrize(
-    ("keeping", "is_credited"),
-    [(Keeping(), False), (Keeping(bars="1"), True), (Keeping(voices=[0, 1, 2, 3]), True)],
-)
-def test_new_voices_are_not_credited_to_the_former_arranger(keeping, is_credited):
-    words = Credit("composer", "Music: A. Composer, 1800. Setting: A Hymnal, 1906.\nPublic domain.")
+def revised_hymn(tune):
+    given, method = find_given(tune), harmonization.harmonizing_method("hymn")
+    return harmonization.harmonize(given, shipped("hymn"), method)[0]
+
+
+def test_an_aeolian_hymn_names_its_mode_so_that_check_asks_for_no_sharp():
+    tune = score("A4:1 C5:1 B4:1 A4:1 | G4:1 A4:1 B4:2 | C5:1 D5:1 E5:1 A4:1 | C5:1 B4:1 A4:2")
+    written = parse_score(score_files(revised_hymn(tune).score)[".musicxml"])
+    assert (written.church_mode, written.key) == ("aeolian", Key(0, "minor"))
+    assert {note.pitch.alter for voice in written.voices for note in voice.notes} == {0}
+    assert "unraised-leading-tone" not in {fault.rule for fault in mark(written).faults}
+
+
+def test_a_written_chord_outweighs_any_marks_and_a_changed_reprise_counts_as_one(chorale):
+    root = int(chorale.pitches[3, 3] % 12)
+    wanted = replace(
+        chorale.masked([0], planned=False),
+        constraints={3: Constraint((), frozenset(), root, root)},
+        reprises={8: 1},
+    )
+    reviser = Reviser(wanted, *[None] * 5)
+
+    def tally(*rules, bass=0, is_alike=True):
+        pitches = chorale.pitches.copy()
+        pitches[3, 3] += bass
+        pitches[8] = pitches[1] + (not is_alike)
+        marks = [SlotMark(5, SimpleNamespace(rule=rule)) for rule in rules]
+        return reviser._tally(Draft(replace(chorale, pitches=pitches), None, None, marks))
+
+    assert tally() < tally("overlap", "spacing") < tally("clash", "clash") < tally(bass=1)
+    assert tally(is_alike=False) == tally("overlap")
+
+
+FORMER_CREDITS = {
+    (
+        "composer",
+        "Music: A, 1800.  Setting: B.\nFree.",
+    ): "Music: A, 1800.  Original Setting: B.\nFree.",
+    ("composer", "Music and Setting: A."): "Music and Original Setting: A.",
+    ("rights", "Setting: B. Words copyright C."): "Original Setting: B. Words copyright C.",
+    ("", "From Southern Harmony: 1835. Words: C."): "From Southern Harmony: 1835. Words: C.",
+    ("arranger", "B"): "Original Setting: B",
+}
+
+
+@pytest.mark.parametrize(("credit", "text"), FORMER_CREDITS.items())
+def test_new_voices_are_not_credited_to_the_former_arranger(credit, text):
     hymn = score("D5:4 | C5:4", "G4:4 | E4:4", "B3:4 | G3:4", "G2:4 | C3:4")
-    hymn = replace(hymn, credits=(words, Credit("arranger", "An Arranger")))
-    cut = (Credit("composer", "Music: A. Composer, 1800.\nPublic domain."),)
-    kept = find_given(hymn, keeping=keeping).score.credits
-    assert kept == (hymn.credits if is_credited else cut)
+    hymn = replace(hymn, credits=(Credit(*credit),))
+    (kept,) = find_given(hymn).score.credits
+    assert kept.text == text
+    assert kept.role != "arranger"
+    assert find_given(replace(hymn, credits=(kept,))).score.credits == (kept,)
+    for keeping in (Keeping(bars="1"), Keeping(voices=[0, 1, 2, 3])):
+        assert find_given(hymn, keeping=keeping).score.credits == hymn.credits

@@ -25,7 +25,12 @@ from replication.generation.model.network import shipped
 from replication.generation.model.outline import Constraint, Outline
 from replication.generation.model.plan import PiecePlan, PlannedPhrase
 from replication.generation.model.slots import HALFWAY, ON_PULSE, Slot, cut
-from replication.generation.model.vocabulary import CHORDS, UNSET_CHORD, chord_number
+from replication.generation.model.vocabulary import (
+    CHORD_QUALITIES,
+    CHORDS,
+    UNSET_CHORD,
+    chord_number,
+)
 from replication.generation.request import Request
 from replication.generation.search import voices
 from replication.generation.search.beam import Beam, GumbelNoise
@@ -334,7 +339,9 @@ def test_a_chord_that_check_marks_costs_more_in_the_next_search(column):
     costs = avoiding(
         outline, made, [SlotMark(1, fault)], method_with(column, "marked-chord")
     ).chord_costs
-    assert np.argwhere(costs > 0).tolist() == [[1, chord_of("F")]]
+    assert not costs[0].any()
+    assert costs[1, chord_of("F")] == costs[1, chord_of("F") + CHORD_QUALITIES.index("maj7")] > 0
+    assert costs[1, chord_of("G")] == costs[1, chord_of("F") + CHORD_QUALITIES.index("min")] == 0
 
 
 @pytest.mark.parametrize("column", ALL)

@@ -14,7 +14,7 @@ from replication.generation.harmonizing.parts import (
     pitched,
     with_words_and_fermatas,
 )
-from replication.score.model import RANGES, SATB, Bar, Note, Score, Voice
+from replication.score.model import RANGES, SATB, Bar, Credit, Note, Score, Voice
 from replication.score.pitch import Interval, Key
 from replication.score.repeats import play_repeats
 from replication.score.ties import without_loose_ties
@@ -31,8 +31,8 @@ _TUNES = range(RANGES[ALTO][0], RANGES[SOPRANO][-1] + 8)
 _UNFINISHED = 0.25
 """A voice that is silent in this share of the bars, or in the last, is left for us to finish."""
 
-_SETTING = re.compile(r"\s*\b(Setting|Harmony|Harmoni[sz]ation|Arrangement): .*")
-"""How hymn books credit the lower voices."""
+_SETTING = re.compile(r"(?m)(^|[.;] +|\band )(Setting|Harmony|Harmoni[sz]ation|Arrangement):")
+"""How hymn books credit the lower voices, as in `Music and Setting: ...`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +102,7 @@ def find_given(score: Score, stated: Key | None = None, keeping: Keeping | None 
     redone = _bars_named(keeping.bars, score.bars) if keeping.bars else set()
     kept, lead = _kept(score, parts, others, keeping, redone, remarks, is_implied=is_implied)
     if not redone and any(pitched(voice) and not kept[place] for place, voice in parts.items()):
-        score = _without_arranger(score, remarks)
+        score = replace(score, credits=tuple(map(_as_former, score.credits)))
     programs = {place: voice.program for place, voice in parts.items()}
     voices = tuple(
         Voice(name, tuple(kept.get(place, ())), program=programs.get(place))
@@ -119,14 +119,12 @@ def find_given(score: Score, stated: Key | None = None, keeping: Keeping | None 
     )
 
 
-def _without_arranger(score: Score, remarks: list[str]) -> Score:
+def _as_former(credit: Credit) -> Credit:
     """The new voices must not pass for the work of whoever wrote those that they replace."""
-    own = (each for each in score.credits if each.role != "arranger")
-    cut = (each._replace(text=_SETTING.sub("", each.text).strip()) for each in own)
-    kept = tuple(each for each in cut if each.text)
-    if kept != score.credits:
-        remarks.append("the credit for the former setting is dropped")
-    return replace(score, credits=kept)
+    text = _SETTING.sub(r"\1Original \2:", credit.text)
+    if credit.role == "arranger":
+        return Credit("", text if text != credit.text else f"Original Setting: {text}")
+    return credit._replace(text=text)
 
 
 def _kept(

@@ -32,10 +32,10 @@ from replication.theory.voice_leading import SOPRANO
 
 
 def with_guide(outline: Outline, given: Given, classifiers: Classifiers, method: Method) -> Outline:
-    """The outline with a cost on each chord, by how little the analyser expects its root.
+    """The outline with a cost on each chord, by how little its root is expected.
 
-    Bach's style heeds it only on long notes and at the ends of phrases. A hymn averages it with the
-    style's own classifier of roots, and keeps to its tune's mode. It has one chord under an
+    Bach's style heeds the analyser, and only on long notes and at the ends of phrases. A hymn also
+    heeds its own classifier of roots, and keeps to its tune's mode. It has one chord under an
     appoggiatura that ends a phrase, and under a broken chord that fills a compound bar.
     """
     slots, key = outline.slots, given.lead.key
@@ -146,15 +146,26 @@ def _sung(outline: Outline) -> set[int]:
     return {midi % 12 for midi in outline.pitches[outline.pitches > OPEN].tolist()}
 
 
-def is_modal(outline: Outline, key: Key) -> bool:
+def _is_modal(outline: Outline, key: Key) -> bool:
     """Whether the tune has the note a whole tone below its tonic, and never the leading tone."""
     subtonic, leading_tone = pitch_class(key.tonic - 2), pitch_class(key.tonic + 5)
     return _sung(outline) & {subtonic, leading_tone} == {subtonic}
 
 
+def is_aeolian(outline: Outline, score: Score) -> bool:
+    """Whether a tune of no named mode ends on a minor key's tonic, and keeps to its signature."""
+    key, *others = {slot.key for slot in outline.slots}
+    is_signed = score.key is not None and score.key.fifths == key.fifths
+    if others or score.church_mode or key.mode != "minor" or not is_signed:
+        return False
+    ends_on_tonic = outline.pitches[-1, SOPRANO] % 12 == tonic_class(key)
+    notes = _sung(outline).union(*(each.notes for each in outline.constraints.values()))
+    return bool(ends_on_tonic) and _is_modal(outline, key) and notes <= _scale(key)
+
+
 def _leaves_the_mode(outline: Outline, key: Key) -> Mask:
     """For each chord, whether it brings an accidental to a modal tune."""
-    if not is_modal(outline, key):
+    if not _is_modal(outline, key):
         return np.zeros(CHORDS, bool)
     mode = _scale(key) | _sung(outline)
     return np.array([not mode.issuperset(notes) for notes in PITCH_CLASSES])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from replication.generation import HARMONIZING_TEMPERATURE
 from replication.generation.harmonizing.given import Given
-from replication.generation.harmonizing.guiding import is_modal, with_guide
+from replication.generation.harmonizing.guiding import is_aeolian, with_guide
 from replication.generation.harmonizing.outlining import outline_for
 from replication.generation.model.method import Method, Style
 from replication.generation.model.network import Classifiers
@@ -69,18 +69,19 @@ def harmonize(
     outline = outline_for(given, method.style)
     if is_guided:
         outline = with_guide(outline, given, classifiers, method)
+        if method.style == "hymn" and is_aeolian(outline, given.score):
+            # Unless the score names its mode, a reader takes v for a dominant that lacks its sharp.
+            given = given._replace(score=replace(given.score, church_mode="aeolian"))
     weights = weights_of(method)
     noise = GumbelNoise(seed, temperature * weights["temperature-share"])
     former = _former_outline(outline, given)
     may_divide = outline.pitches == OPEN
     may_divide[list(outline.constraints)] = False
-    keeps_mode = method.style == "hymn" and is_modal(outline, outline.slots[0].key)
-    ignored = ["unraised-leading-tone"] if keeps_mode else []
     made: list[Outline] = []
 
     def attempt(wanted: Outline) -> _Attempt:
         unlike, write = [former, *made], partial(_written, given, outline)
-        reviser = Reviser(wanted, may_divide, write, classifiers, method, noise, unlike, ignored)
+        reviser = Reviser(wanted, may_divide, write, classifiers, method, noise, unlike)
         draft = reviser.finished(search(wanted, classifiers, method, noise, unlike=unlike))
         flaws = [*_unmet(draft.score, outline, draft.made), *_faults(draft, outline)]
         return _Attempt(draft.made, draft.score, flaws, _unchanged_bars(former, draft.made, given))
@@ -129,15 +130,12 @@ def _likeness(made: Sequence[Outline]) -> Iterator[str]:
 def _unmet(score: Score, outline: Outline, made: Outline) -> Iterator[str]:
     """A remark on the symbols and figures that lack a note, or stand on another bass."""
     remarks = []
-    for index, constraint in outline.constraints.items():
-        if not constraint.is_new or OPEN not in outline.pitches[index]:
-            continue
+    for index in outline.unmet_in(made):
         bar = score.bars[score.bar_index(outline.slots[index].onset)].number
-        notes = (made.pitches[index] % 12).tolist()
-        if not constraint.needed <= set(notes):
-            remarks.append(f"bar {bar}: a written chord lacks a note, for which no room was found")
-        elif outline.pitches[index, BASS] == OPEN and constraint.bass not in (None, notes[BASS]):
+        if outline.constraints[index].is_complete(made.pitches[index]):
             remarks.append(f"bar {bar}: a written chord has another bass, as its own breaks a rule")
+        else:
+            remarks.append(f"bar {bar}: a written chord lacks a note, for which no room was found")
     yield from dict.fromkeys(remarks)
 
 

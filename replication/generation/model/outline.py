@@ -5,7 +5,7 @@ nothing left open, and so is what the search returns.
 """
 
 from bisect import bisect
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -22,6 +22,7 @@ from replication.score.performance import Integers
 from replication.score.repeats import playing_order
 from replication.score.ties import merge_ties
 from replication.theory.chords import Tone, pitch_class
+from replication.theory.voice_leading import BASS
 
 Mask = NDArray[np.bool_]
 
@@ -59,6 +60,9 @@ class Constraint(NamedTuple):
     def notes(self) -> frozenset[int]:
         """The pitch classes that may sound."""
         return frozenset(map(pitch_class, self.names))
+
+    def is_complete(self, pitches: Integers) -> bool:
+        return self.needed <= set((pitches % 12).tolist())
 
 
 @dataclass(frozen=True)
@@ -146,6 +150,15 @@ class Outline:
         """The last chord of each phrase, by the phrase's number. It may be `UNSET_CHORD`."""
         in_time = sorted(range(len(self.slots)), key=lambda index: self.slots[index].onset)
         return {self.slots[index].phrase: int(self.chords[index]) for index in in_time}
+
+    def unmet_in(self, made: "Outline") -> Iterator[int]:
+        """The slots where the search left out a written chord's note, or changed its bass."""
+        for index, constraint in self.constraints.items():
+            is_open, pitches = self.pitches[index] == OPEN, made.pitches[index]
+            if constraint.is_new and is_open.any():
+                has_other_bass = is_open[BASS] and constraint.bass not in (None, pitches[BASS] % 12)
+                if has_other_bass or not constraint.is_complete(pitches):
+                    yield index
 
     def written(self, index: int, voice: int) -> Tone | None:
         """The note as the user spelled it, if the user wrote it."""

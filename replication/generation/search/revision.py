@@ -5,19 +5,19 @@ hears keys and dissonances as a reader of the score does. So the stretch around 
 again between its settled neighbours, and its new notes are kept if they have fewer marks.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from replication.checking import marking
 from replication.checking.faults import HARMONY_RULES, Fault
-from replication.checking.marking import mark
 from replication.generation.model.method import Method
 from replication.generation.model.network import Classifiers
 from replication.generation.model.outline import OPEN, Mask, Outline
 from replication.generation.model.slots import slot_at
-from replication.generation.model.vocabulary import CHORDS
+from replication.generation.model.vocabulary import CHORDS, MEMBERS, PITCH_CLASSES
 from replication.generation.search.beam import GumbelNoise
 from replication.generation.search.voices import draw_sixteenths, search
 from replication.generation.search.weights import weights_of
@@ -36,7 +36,13 @@ _GRAVE = {
     *("parallel-fifths", "parallel-octaves", "false-relation"),
     *("augmented-interval", "missing-third"),
 }
-"""Only these are worth a search in a new piece. Bach takes the other liberties far more often."""
+"""These outweigh all other marks, and only these are worth a search in a new piece.
+
+Bach takes the other liberties far more often.
+"""
+
+_UNMET, _GRAVE_MARK, _SLIGHT = range(3)
+"""The ranks of what counts against a draft, from the worst."""
 
 
 class SlotMark(NamedTuple):
@@ -66,8 +72,6 @@ class Reviser(NamedTuple):
     method: Method
     noise: GumbelNoise
     unlike: Sequence[Outline] = ()
-    ignored: Sequence[str] = ()
-    """The rules that do not hold for this tune."""
 
     def finished(self, made: Outline) -> Draft:
         """The draft with its sixteenths, and with as few marks as a few more searches leave."""
@@ -78,7 +82,7 @@ class Reviser(NamedTuple):
                 break
             wanted = avoiding(wanted, draft.made, marks, self.method)
             revised = self._revised(wanted, draft, marks)
-            draft = min(draft, revised, key=lambda each: _tally(each.marks))
+            draft = min(draft, revised, key=self._tally)
         return draft
 
     def _sixteenths(self, made: Outline) -> Integers:
@@ -87,7 +91,7 @@ class Reviser(NamedTuple):
     def _drafted(self, made: Outline, sixteenths: Integers) -> Draft:
         score = self.write(made, sixteenths)
         sings = all(sum(bool(note.pitch) for note in voice.notes) > 2 for voice in score.voices)
-        faults = mark(score, ignore=self.ignored).faults if sings else []
+        faults = marking.mark(score).faults if sings else []
         ticks = (round(fault.onset * score.resolution) for fault in faults)
         indices = (slot_at(made.slots, tick) for tick in ticks)
         return Draft(made, sixteenths, score, list(map(SlotMark, indices, faults)))
@@ -111,7 +115,7 @@ class Reviser(NamedTuple):
         other = self._drafted(made, np.where(is_redrawn, self._sixteenths(made), draft.sixteenths))
 
         stretches = np.where(is_near, np.cumsum(np.diff(is_near, prepend=False) & is_near), 0)
-        old, new = (_by_stretch(each.marks, stretches) for each in (draft, other))
+        old, new = (self._tallies(each, stretches) for each in (draft, other))
         better = [number for number in range(1, len(old)) if new[number] < old[number]]
         if len(better) == stretches.max():
             return other
@@ -121,13 +125,36 @@ class Reviser(NamedTuple):
         sixteenths = np.where(is_better[:, None], other.sixteenths, draft.sixteenths)
         return self._drafted(_spliced(draft.made, made, is_better), sixteenths)
 
+    def _flaws(self, draft: Draft) -> Iterator[tuple[int, list[int]]]:
+        """The rank and the slots of each thing that counts against a draft."""
+        for index in self.outline.unmet_in(draft.made):
+            yield _UNMET, [index]
+        for index, fault in draft.marks:
+            yield _GRAVE_MARK if fault.rule in _GRAVE else _SLIGHT, [index]
+        for later, earlier in self.outline.reprises.items():
+            if (draft.made.pitches[later] != draft.made.pitches[earlier]).any():
+                yield _SLIGHT, [later, earlier]
+
+    def _tallies(self, draft: Draft, stretches: Integers) -> list[list[int]]:
+        """For each stretch, its flaws of each rank. `stretches` has each slot's number."""
+        tallies = [[0, 0, 0] for _ in range(stretches.max() + 1)]
+        for rank, indices in self._flaws(draft):
+            for number in set(stretches[indices].tolist()):
+                tallies[number][rank] += 1
+        return tallies
+
+    def _tally(self, draft: Draft) -> list[int]:
+        return self._tallies(draft, np.zeros(len(self.outline.slots), np.int64))[0]
+
 
 def avoiding(outline: Outline, made: Outline, marks: Sequence[SlotMark], method: Method) -> Outline:
     """The outline with a penalty on the marked notes, and on each chord that is marked."""
     costs = np.zeros((len(made.slots), CHORDS))
     for index, fault in marks:
         if fault.rule in HARMONY_RULES:
-            costs[index, made.chords[index]] = weights_of(method)["marked-chord"]
+            # The same chord with a seventh would only hide the fault.
+            includes_it = MEMBERS[:CHORDS, PITCH_CLASSES[made.chords[index]]].all(axis=1)
+            costs[index, includes_it] = weights_of(method)["marked-chord"]
     costs += 0 if outline.chord_costs is None else outline.chord_costs
     avoided = {index: made.pitches[index].tolist() for index, _ in marks}
     return replace(outline, chord_costs=costs, avoided={**outline.avoided, **avoided})
@@ -147,16 +174,3 @@ def _spliced(outline: Outline, other: Outline, where: Mask) -> Outline:
         pitches=np.where(where[:, None], other.pitches, outline.pitches),
         struck=np.where(where[:, None], other.struck, outline.struck),
     )
-
-
-def _tally(marks: Sequence[SlotMark]) -> tuple[int, int]:
-    """The grave marks, and then all of them. Less is better."""
-    return sum(each.fault.rule in _GRAVE for each in marks), len(marks)
-
-
-def _by_stretch(marks: Sequence[SlotMark], stretches: Integers) -> list[tuple[int, int]]:
-    """The tally of each stretch, by its number. `stretches` has each slot's."""
-    grouped: list[list[SlotMark]] = [[] for _ in range(stretches.max() + 1)]
-    for each in marks:
-        grouped[stretches[each.slot]].append(each)
-    return list(map(_tally, grouped))

@@ -54,16 +54,18 @@ def search(
 ) -> Outline:
     """Return the outline with everything settled. Likeness to any in `unlike` is penalised.
 
-    The classifiers look ahead in `view`, if that has less settled than the outline.
+    The classifiers and the penalties read `view`, if that has less settled than the outline.
     """
     ordered = outline.backward() if method.proposals.backward else outline
-    ahead, beam = look_ahead(view or ordered), Beam(method.beam, noise)
+    view = view or ordered
+    ahead, beam = look_ahead(view), Beam(method.beam, noise)
     is_open = (ordered.pitches == OPEN).any(axis=1) | (ordered.chords == UNSET_CHORD)
     for index in range(len(ordered.slots)):
         at = slice(index, index + 1)
         here = take_rows(ahead, at)
         if is_open[max(0, index - _SCORED_AFTER_OPEN) : index + 1].any():
-            _SlotSearch(ordered, index, here, beam, classifiers, method, unlike).run()
+            penalties = SlotPenalties(view, index, method)
+            _SlotSearch(ordered, index, here, beam, classifiers, method, penalties, unlike).run()
         else:
             beam.pass_slot(Now(ordered.chords[at], ordered.pitches[at], ordered.struck[at]), here)
     chords, pitches, struck = beam.drawn()
@@ -87,11 +89,11 @@ class _SlotSearch:
         beam: Beam,
         classifiers: Classifiers,
         method: Method,
+        penalties: SlotPenalties,
         unlike: Sequence[Outline],
     ) -> None:
         self._outline, self._index, self._ahead, self._beam = outline, index, ahead, beam
-        self._classifiers, self._method = classifiers, method
-        self._penalties = SlotPenalties(outline, index, method)
+        self._classifiers, self._method, self._penalties = classifiers, method, penalties
         self._slot, self._settled = outline.slots[index], outline.pitches[index]
         self._weights = weights_of(method)
         self._before = beam.past.earlier.tolist()

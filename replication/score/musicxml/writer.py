@@ -117,7 +117,7 @@ def _measures(
             measure = E.measure(number=bar.number, **({"implicit": "yes"} if bar.offset else {}))
             measures.append(measure)
             shown = {}
-            attributes = _attributes(bar, before, score.resolution)
+            attributes = _attributes(bar, before, score)
             if before is None:
                 attributes.append(_clef(staff, in_chords=chords is not None))
             # An empty <attributes> or <barline> says nothing.
@@ -173,12 +173,13 @@ def _has_sign_between(first: Bar, second: Bar) -> bool:
     return leaves or any(sign.is_target for sign in second.signs)
 
 
-def _attributes(bar: Bar, before: Bar | None, resolution: int) -> Element:
+def _attributes(bar: Bar, before: Bar | None, score: Score) -> Element:
     attributes = E.attributes()
     if before is None:
-        attributes.append(E.divisions(str(resolution)))
+        attributes.append(E.divisions(str(score.resolution)))
     if bar.key != (before and before.key):
-        attributes.append(key_element(bar.key) if bar.key else E.key())
+        church_mode = "" if before else score.church_mode
+        attributes.append(key_element(bar.key, church_mode) if bar.key else E.key())
     if bar.meter != (before and before.meter):
         attributes.append(
             E.time(E.beats(str(bar.meter.beats)), E("beat-type", str(bar.meter.beat_type)))
@@ -188,9 +189,9 @@ def _attributes(bar: Bar, before: Bar | None, resolution: int) -> Element:
     return attributes
 
 
-def key_element(key: Key) -> Element:
-    mode = [E.mode(key.mode)] if key.mode else []
-    return E.key(E.fifths(str(key.fifths)), *mode)
+def key_element(key: Key, church_mode: str = "") -> Element:
+    mode = church_mode or key.mode
+    return E.key(E.fifths(str(key.fifths)), *([E.mode(mode)] if mode else []))
 
 
 def _clef(staff: Sequence[Voice], *, in_chords: bool) -> Element:
