@@ -1,7 +1,7 @@
 """The extended method, with the shipped models and with others."""
 
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 import pytest
 
@@ -102,9 +102,20 @@ def test_plans_fill_their_bars_and_have_pickups_repeats_and_returns_as_bachs_do(
     assert all((one.length, one.close) == (other.length, other.close) for one, other in returns)
 
 
+def test_phrases_in_triple_time_have_bachs_lengths_and_not_those_of_common_time():
+    plans = [
+        draw_plan(Key(0, "major"), 3, 16, shipped("bach"), Method(), GumbelNoise(seed, 1))
+        for seed in range(60)
+    ]
+    lengths = [phrase.length for plan in plans for phrase in plan.phrases]
+    # Of Bach's 198 phrases in 3/4, 59% last twelve beats and 1% eight.
+    assert lengths.count(12) / len(lengths) > 0.5
+    assert lengths.count(8) / len(lengths) < 0.07
+
+
 def test_a_repeat_leads_back_to_the_pickup_without_upsetting_the_meter():
-    scores = compose(replace(PLAIN, bars=10, seed=seed) for seed in range(6))
-    repeated = [each for each in scores if any(bar.times for bar in each.bars)]
+    scores = (compose([replace(PLAIN, bars=10, seed=seed)])[0] for seed in range(40))
+    repeated = list(islice((each for each in scores if any(bar.times for bar in each.bars)), 2))
     assert repeated
     for score in repeated:
         played = play_repeats(parse_score(write_musicxml(score)))
