@@ -111,8 +111,8 @@ def test_the_figures_on_composing_are_the_studys():
     tests = results("extended/two-sample").set_index("system")
     auc, spread, rival = tests.auc, tests.spread, "peer/JS Fake Chorales"
     assert abs(auc[rival] - auc["extended"]) < 1.96 * math.hypot(*spread[[rival, "extended"]])
-    assert len(shipped("bach")) == 12
-    assert_readme_says("JS Fake Chorales, is within noise", "twelve neural networks and no WEKA")
+    assert len(shipped("bach")) == 13
+    assert_readme_says("JS Fake Chorales, is within noise", "thirteen neural networks and no WEKA")
     assert_says(
         "docs/findings/proposals.md",
         *(f"| {auc[each]:.2f} | {grade[each]:.2f} |" for each in ("extended", rival, "Bach")),
