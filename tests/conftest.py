@@ -126,6 +126,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def schema():
+    if not SHARED.is_dir():
+        pytest.skip("needs the MusicXML schema")
     folder = SHARED / "musicxml-4.0-xsd"
 
     class Beside(etree.Resolver):

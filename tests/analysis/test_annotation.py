@@ -20,7 +20,7 @@ from replication.score.pitch import Key
 from replication.theory.chords import QUALITIES
 from replication.theory.spans import Analysis, ChordSpan, KeySpan
 from replication.theory.written import written_harmony
-from tests.support import musicxml, needs_shared
+from tests.support import musicxml
 
 C_MAJOR, G_MINOR = Key(0, "major"), Key(-2, "minor")
 CLOSES = '{<barline><repeat direction="backward"/></barline>}'
@@ -120,7 +120,6 @@ def test_a_zipped_chorale_stays_zipped_and_is_engraved(chorale_paths, tmp_path):
         api.chord_chart(path, svg=True)
 
 
-@needs_shared
 @pytest.mark.parametrize("suffix", [".musicxml", ".mxl"])
 def test_labels_and_the_piano_part_satisfy_the_schema(schema, chorale_paths, suffix):
     content = unzip(chorale_paths["269"].read_bytes())[1]

@@ -9,7 +9,7 @@ from lxml import etree
 from replication import api
 from replication.errors import ReplicationError
 from tests.checking.test_marking import CADENCE, parts
-from tests.support import musicxml, needs_shared, refusal, replication
+from tests.support import musicxml, refusal, replication
 
 FAULTY = musicxml(*parts(CADENCE))
 CLEAN = musicxml(*parts("C3 G3 E4 C5, F3 A3 F4 C5, G3 G3 D4 B4, C3 G3 E4 C5"))
@@ -90,7 +90,6 @@ def test_parallels_are_joined_by_a_line_in_each_voice(homework, tmp_path):
     assert len(etree.parse(tmp_path / "a.svg").xpath("//*[contains(@class, 'gliss')]")) == 2
 
 
-@needs_shared
 def test_a_marked_copy_is_valid_musicxml(homework, tmp_path, schema):
     api.check(homework / "Zoë.musicxml", out=tmp_path / "a.musicxml")
     schema.assertValid(etree.parse(tmp_path / "a.musicxml"))

@@ -14,7 +14,7 @@ from replication.score.musicxml.reader import read_musicxml
 from replication.score.musicxml.writer import write_musicxml
 from replication.score.pitch import STEPS, Interval, Key, Pitch
 from replication.score.transposition import nearest_interval, transpose
-from tests.support import needs_shared, score
+from tests.support import score
 
 pitches = st.builds(Pitch, st.sampled_from(STEPS), st.integers(-2, 2), st.integers(2, 6))
 
@@ -59,13 +59,11 @@ def test_a_written_score_reads_back_the_same(written):
     assert read_musicxml(write_musicxml(written)) == written
 
 
-@needs_shared
 @given(written=scores())
 def test_written_scores_satisfy_the_schema(schema, written):
     schema.assertValid(etree.fromstring(write_musicxml(written)))
 
 
-@needs_shared
 def test_written_chorales_satisfy_the_schema(schema, chorale_paths):
     for path in list(chorale_paths.values())[::10]:
         schema.assertValid(etree.fromstring(write_musicxml(read_score(path))))
