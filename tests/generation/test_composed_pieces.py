@@ -43,6 +43,13 @@ def compose(requests, **options):
     return [piece.compose(request, shipped("bach"), Method(**options)) for request in requests]
 
 
+def draw_plans(key, beats):
+    return [
+        draw_plan(key, beats, 16, shipped("bach"), Method(), GumbelNoise(seed, 1))
+        for seed in range(60)
+    ]
+
+
 @pytest.fixture(scope="module")
 def pieces():
     return compose(VARIED)
@@ -89,10 +96,7 @@ def test_no_plan_has_fermatas_in_four_bars_running():
 
 
 def test_plans_fill_their_bars_and_have_pickups_repeats_and_returns_as_bachs_do():
-    plans = [
-        draw_plan(Key(1, "major"), 4, 16, shipped("bach"), Method(), GumbelNoise(seed, 1))
-        for seed in range(60)
-    ]
+    plans = draw_plans(Key(1, "major"), beats=4)
     assert {sum(phrase.length for phrase in plan.phrases) for plan in plans} == {64}
     # Of the 365 chorales, 250 have a pickup and 153 a repeat sign.
     assert 30 <= sum(plan.pickup > 0 for plan in plans) <= 52
@@ -103,10 +107,7 @@ def test_plans_fill_their_bars_and_have_pickups_repeats_and_returns_as_bachs_do(
 
 
 def test_phrases_in_triple_time_have_bachs_lengths_and_not_those_of_common_time():
-    plans = [
-        draw_plan(Key(0, "major"), 3, 16, shipped("bach"), Method(), GumbelNoise(seed, 1))
-        for seed in range(60)
-    ]
+    plans = draw_plans(Key(0, "major"), beats=3)
     lengths = [phrase.length for plan in plans for phrase in plan.phrases]
     # Of Bach's 198 phrases in 3/4, 59% last twelve beats and 1% eight.
     assert lengths.count(12) / len(lengths) > 0.5

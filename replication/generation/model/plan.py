@@ -243,7 +243,7 @@ class Planner:
             columns,
             approach=_APPROACHES,
             # The few phrases in triple time would otherwise take the lengths of common time.
-            length=pack(self._bar == 3, _LENGTHS, _LENGTHS.max() + 1),
+            length=pack(columns["triple"], _LENGTHS, _LENGTHS.max() + 1),
             hold=pack(_HOLDS, _RESTS, 3),
             beats=pack(self._beat(_APPROACHES), self._beat(_LENGTHS), 4),
             left=(self._left - _LENGTHS).clip(-1, 25) + 1,
